@@ -1,0 +1,1 @@
+synapsex_library(base PUBLIC fmt::fmt)

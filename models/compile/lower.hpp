@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/isa/configuration.hpp"
+#include "models/isa/npu_registers.hpp"
+#include "models/nn/frozen.hpp"
+
+namespace synapsex::compile {
+
+/// A network as the NPU runs it.
+struct Program {
+  std::uint32_t address = 0;        ///< where `image` belongs
+  std::vector<std::uint8_t> image;  ///< weights, descriptors, and room for the input and result
+  isa::NetworkEntry entry{};        ///< its `input` is that room; store 0 while it holds no image
+};
+
+/// Quantises to int8 and writes the descriptors. `address` and the image's size are multiples of
+/// 64. Throws InputError if the network does not fit this configuration.
+Program lower(const nn::FrozenNetwork& network, const isa::Configuration& configuration,
+              std::uint32_t address);
+
+/// Throws the InputError that `lower` would, so that nobody trains what cannot run.
+void check_fits(const nn::Graph& graph, const isa::Configuration& configuration);
+
+}  // namespace synapsex::compile

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "models/nn/graph.hpp"
+
+namespace synapsex::nn {
+
+/// The values that calibration saw, with dropout on, less any rare outliers.
+struct Range {
+  float low = 0;
+  float high = 0;
+};
+
+struct FrozenLayer {
+  std::vector<float> weights;  ///< laid out as LayerKind says
+  std::vector<float> bias;     ///< one for each output channel, where the kind has weights
+  Range output;                ///< after the activation, before this layer's own dropout
+  Range scores;                ///< attention only: q.k / sqrt(head width), before the softmax
+};
+
+/// A network ready for inference: batch norm is folded in and the ranges are measured.
+struct FrozenNetwork {
+  Graph graph;
+  std::vector<FrozenLayer> layers;
+};
+
+}  // namespace synapsex::nn

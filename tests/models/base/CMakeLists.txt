@@ -1,0 +1,1 @@
+synapsex_tests(base_tests base)
