@@ -1,0 +1,1 @@
+synapsex_library(image PUBLIC base)
