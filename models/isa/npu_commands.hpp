@@ -31,7 +31,8 @@ namespace synapsex::isa {
   X(Train, 37, false, "TRAIN_ANN id:i epochs:i lr:f=0 batch:i=0")             \
   X(SaveAll, 38, false, "SAVE_ALL prefix:s=0")                                \
   X(LoadAll, 39, false, "LOAD_ALL prefix:s=0")                                \
-  X(SaveProject, 40, false, "SAVE_PROJECT file:s prefix:s=0")
+  X(SaveProject, 40, false, "SAVE_PROJECT file:s prefix:s=0")                 \
+  X(SetAugment, 41, false, "CONFIG_ANN id:i AUGMENT flip:b shift:i=0 degrees:i=0")
 
 // The KIND of ADD_LAYER and CREATE_LAYER.
 #define SYNAPSEX_LAYER_KEYWORDS(X)    \
