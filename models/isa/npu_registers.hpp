@@ -43,7 +43,6 @@ namespace synapsex::isa {
   X(BusError, 7, "the NPU touched an address that is not memory")                               \
   X(HostFailed, 8, "the host could not carry out the command")
 
-#define SYNAPSEX_ENUMERATOR(name, value, ...) k##name = (value),
 enum class NpuRegister : std::uint32_t { SYNAPSEX_NPU_REGISTERS(SYNAPSEX_ENUMERATOR) };
 enum class NpuError : std::uint32_t { SYNAPSEX_NPU_ERRORS(SYNAPSEX_ENUMERATOR) };
 
