@@ -1,0 +1,7 @@
+synapsex_library(jobs PUBLIC
+  base
+  isa
+  report
+  workers
+)
+target_compile_definitions(jobs PRIVATE SYNAPSEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
