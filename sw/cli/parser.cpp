@@ -26,7 +26,7 @@ std::vector<Option> shared_options(unsigned shared, jobs::Settings& settings) {
         .value = &settings.memory_latency,
         .help = "Cycles to external memory's first beat",
         .least = 1,
-        .most = 10000}},
+        .most = 1000}},
       {kModel, {"--model", &settings.model, "Folder of the trained networks", "DIR"}},
       {kSeed, {"--seed", &settings.seed, "The same seed gives the same result"}},
       {kJobs,

@@ -42,7 +42,7 @@ Terminal::Terminal(bool json)
       last_drawn_(std::chrono::steady_clock::now()),
       observer_{.progress = [this](const jobs::Progress& progress) { draw(progress); },
                 .note = [this](std::string_view line) { note(line); },
-                .cancelled = interrupted} {
+                .interrupt = &interrupt_requested} {
   struct sigaction action {};
   action.sa_handler = [](int) { interrupt_requested = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);  // no SA_RESTART: a wait for input ends too

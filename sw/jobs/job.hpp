@@ -2,6 +2,7 @@
 // command line and the GUI can both call it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -39,8 +40,10 @@ struct Observer {
   std::function<void(const Progress&)> progress = [](const Progress&) {};
   /// A line that the user should see: a choice made for them, a skipped file.
   std::function<void(std::string_view)> note = [](std::string_view) {};
-  /// Any thread may call this one.
-  std::function<bool()> cancelled = [] { return false; };
+  /// Any thread, or a signal handler, may set it.
+  const std::atomic<bool>* interrupt = nullptr;
+
+  [[nodiscard]] bool cancelled() const { return interrupt != nullptr && *interrupt; }
 };
 
 /// A file that ships with the program, such as "asm/training.asm": installed under

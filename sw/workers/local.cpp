@@ -115,7 +115,7 @@ class Dispatcher {
   Dispatcher(const Pool& pool, const Batch& batch) : pool_(pool), batch_(batch) {}
 
   void run() {
-    while (!pool_.cancelled()) {
+    while (pool_.interrupt == nullptr || !*pool_.interrupt) {
       hand_out();
       if (!deliver() || (exhausted_ && delivered_ == issued_)) return;
       collect();

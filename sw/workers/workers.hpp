@@ -14,6 +14,7 @@
 // must depend on the setup and its request alone; it is then the same for any number of workers.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -29,7 +30,7 @@ namespace synapsex::workers {
 struct Pool {
   int size = 1;  ///< at most this many workers start
   /// Polled while waiting. Once it is true the workers are stopped and the batch returns.
-  std::function<bool()> cancelled = [] { return false; };
+  const std::atomic<bool>* interrupt = nullptr;
 };
 
 /// A task and its batch with the types erased.
