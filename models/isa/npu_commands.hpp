@@ -13,26 +13,27 @@ namespace synapsex::isa {
 // or register, f float (its bits), b true or false, k LayerKeyword, s address of a NUL-terminated
 // string. A default of 0 for a rate, batch, pass count or string means "not given"; so does a
 // dropout of -1.
-#define SYNAPSEX_NPU_COMMANDS(X)                                              \
-  X(Infer, 1, true, "INFER_ANN id:i dropout:b=true passes:i=0")               \
-  X(SetInput, 2, false, "SET_INPUT addr:a")                                   \
-  X(GetProbs, 3, false, "GET_PROBS id:i addr:a")                              \
-  X(GetVariance, 4, false, "GET_VARIANCE id:i addr:a")                        \
-  X(Matmul, 5, false, "MATMUL dst:a a:a b:a m:i k:i n:i")                     \
-  X(Run, 6, false, "RUN addr:a")                                              \
-  X(GetArgmax, 7, true, "GET_ARGMAX id:i")                                    \
-  X(GetNumClasses, 8, true, "GET_NUM_CLASSES")                                \
-  X(MajorityVote, 9, true, "MAJORITY_VOTE")                                   \
-  X(SetShape, 32, false, "CONFIG_ANN id:i SET_SHAPE h:i w:i c:i")             \
-  X(AddLayer, 33, false, "CONFIG_ANN id:i ADD_LAYER n:i kind:k")              \
-  X(CreateLayer, 34, false, "CONFIG_ANN id:i CREATE_LAYER in:i out:i kind:k") \
-  X(Finalize, 35, false, "CONFIG_ANN id:i FINALIZE dropout:f=-1 prefix:s=0")  \
-  X(TuneGa, 36, false, "TUNE_GA id:i generations:i population:i")             \
-  X(Train, 37, false, "TRAIN_ANN id:i epochs:i lr:f=0 batch:i=0")             \
-  X(SaveAll, 38, false, "SAVE_ALL prefix:s=0")                                \
-  X(LoadAll, 39, false, "LOAD_ALL prefix:s=0")                                \
-  X(SaveProject, 40, false, "SAVE_PROJECT file:s prefix:s=0")                 \
-  X(SetAugment, 41, false, "CONFIG_ANN id:i AUGMENT flip:b shift:i=0 degrees:i=0")
+#define SYNAPSEX_NPU_COMMANDS(X)                                                   \
+  X(Infer, 1, true, "INFER_ANN id:i dropout:b=true passes:i=0")                    \
+  X(SetInput, 2, false, "SET_INPUT addr:a")                                        \
+  X(GetProbs, 3, false, "GET_PROBS id:i addr:a")                                   \
+  X(GetVariance, 4, false, "GET_VARIANCE id:i addr:a")                             \
+  X(Matmul, 5, false, "MATMUL dst:a a:a b:a m:i k:i n:i")                          \
+  X(Run, 6, false, "RUN addr:a")                                                   \
+  X(GetArgmax, 7, true, "GET_ARGMAX id:i")                                         \
+  X(GetNumClasses, 8, true, "GET_NUM_CLASSES")                                     \
+  X(MajorityVote, 9, true, "MAJORITY_VOTE")                                        \
+  X(SetShape, 32, false, "CONFIG_ANN id:i SET_SHAPE h:i w:i c:i")                  \
+  X(AddLayer, 33, false, "CONFIG_ANN id:i ADD_LAYER n:i kind:k")                   \
+  X(CreateLayer, 34, false, "CONFIG_ANN id:i CREATE_LAYER in:i out:i kind:k")      \
+  X(Finalize, 35, false, "CONFIG_ANN id:i FINALIZE dropout:f=-1 prefix:s=0")       \
+  X(TuneGa, 36, false, "TUNE_GA id:i generations:i population:i")                  \
+  X(Train, 37, false, "TRAIN_ANN id:i epochs:i lr:f=0 batch:i=0")                  \
+  X(SaveAll, 38, false, "SAVE_ALL prefix:s=0")                                     \
+  X(LoadAll, 39, false, "LOAD_ALL prefix:s=0")                                     \
+  X(SaveProject, 40, false, "SAVE_PROJECT file:s prefix:s=0")                      \
+  X(SetAugment, 41, false, "CONFIG_ANN id:i AUGMENT flip:b shift:i=0 degrees:i=0") \
+  X(SetPatience, 42, false, "CONFIG_ANN id:i PATIENCE epochs:i")
 
 // The KIND of ADD_LAYER and CREATE_LAYER.
 #define SYNAPSEX_LAYER_KEYWORDS(X)    \

@@ -11,7 +11,7 @@ namespace synapsex::nn {
 
 struct LayerSpecification {
   int size = 0;
-  isa::LayerKeyword keyword = isa::LayerKeyword::None;
+  isa::LayerKeyword keyword = isa::LayerKeyword::kNone;
 
   bool operator==(const LayerSpecification&) const = default;
 };
@@ -30,7 +30,7 @@ struct Hyperparameters {
   float learning_rate = 0.001F;
   int batch = 32;
   int epochs = 10;
-  int patience = 3;
+  int patience = 3;  ///< epochs without a better F1; 0 never stops early
   int min_epochs = 5;
   int min_steps = 200;  ///< an epoch repeats a small data set until the run has this many
   float validation_share = 0.2F;
