@@ -33,15 +33,15 @@ namespace synapsex::isa {
   X(None, 31, "no exception")
 
 // Why no instruction retires in a cycle.
-#define SYNAPSEX_STALLS(X)                                                    \
-  X(None, 0, "an instruction retires")                                        \
-  X(Fetch, 1, "waiting for an instruction")                                   \
-  X(LoadUse, 2, "waiting for the result of a load or a multiplication")       \
-  X(Branch, 3, "a mispredicted branch, or a skipped delay slot")              \
-  X(Divide, 4, "waiting for the divider")                                     \
-  X(Memory, 5, "waiting for the data bus")                                    \
-  X(Npu, 6, "waiting for the NPU")                                            \
-  X(Flush, 7, "refilling the pipeline after an exception, eret or a barrier") \
+#define SYNAPSEX_STALLS(X)                                                   \
+  X(None, 0, "an instruction retires")                                       \
+  X(Fetch, 1, "waiting for an instruction")                                  \
+  X(LoadUse, 2, "waiting for the result of a load or a multiplication")      \
+  X(Branch, 3, "a skipped delay slot")                                       \
+  X(Divide, 4, "waiting for the divider")                                    \
+  X(Memory, 5, "waiting for the data bus")                                   \
+  X(Npu, 6, "waiting for the NPU")                                           \
+  X(Flush, 7, "refilling after an exception or a coprocessor 0 instruction") \
   X(Sleep, 8, "waiting for an interrupt")
 
 enum class Cp0Register : std::uint32_t { SYNAPSEX_CP0_REGISTERS(SYNAPSEX_ENUMERATOR) };

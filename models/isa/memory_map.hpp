@@ -27,6 +27,8 @@ inline constexpr Region kNpuRegisters{0xFFFF1000, 128};
 inline constexpr Region kHostPort{0xFFFF2000, 32};
 /// The boot ROM's variables, within reach of an offset from $zero.
 inline constexpr Region kBootRam{0xFFFF8000, 4U << 10};
+/// The console again, within the same reach, so that stopping needs no register.
+inline constexpr Region kConsoleMirror{0xFFFF9000, kConsole.size};
 
 /// The windows on the one on-chip RAM, in the order of their bytes in it. All of them can be read,
 /// written and executed.

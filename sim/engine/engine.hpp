@@ -116,6 +116,9 @@ class Engine {
   /// Back to power-on: registers and all memory but the ROM are zero, and the CPU is at the reset
   /// vector. It costs only the pages that were touched. A new engine is in this state.
   virtual void reset() = 0;
+  /// The same, except that external memory keeps what Memory::install put there and nothing has
+  /// written since. Installing those bytes again then costs only the pages that were written.
+  virtual void restart() = 0;
 
   /// RAM, external memory and the ROM, which is loaded this way too. In lockstep, bytes written
   /// through writable() reach both sides before either runs again.

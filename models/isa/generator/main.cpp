@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const std::filesystem::path folder = argv[1];
   std::filesystem::create_directories(folder / "pkg");
-  for (const isa::Package& package : {isa::npu_package()}) {
+  for (const isa::Package& package : {isa::isa_package(), isa::npu_package()}) {
     write_file(folder / "pkg" / (package.name + ".sv"), isa::to_systemverilog(package));
   }
 }

@@ -45,6 +45,7 @@ struct Package {
   std::vector<Table> tables;
 };
 
+Package isa_package();
 Package npu_package();
 
 std::string to_systemverilog(const Package& package);
