@@ -1,5 +1,6 @@
 synapsex_library(jobs PUBLIC
   base
+  data
   isa
   report
   workers

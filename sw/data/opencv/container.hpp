@@ -1,0 +1,22 @@
+// What a viewer reads from an image file and OpenCV does not report.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace synapsex::data {
+
+struct Container {
+  enum class Format { kOther, kJpeg, kPng, kTiff } format = Format::kOther;
+  std::int64_t width = 0;  ///< as stored; known for JPEG and PNG
+  std::int64_t height = 0;
+  int orientation = 1;                  ///< EXIF's 1 to 8, where OpenCV does not apply it
+  std::optional<double> gamma;          ///< PNG: stored value = light ^ gamma
+  std::optional<int> transparent_grey;  ///< PNG: on the scale of the decoded samples
+};
+
+/// Throws std::runtime_error for a file that is cut short or in a format that we lack.
+Container inspect(std::string_view file);
+
+}  // namespace synapsex::data

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "sw/data/folders.hpp"
+#include "sw/data/samples.hpp"
+#include "sw/jobs/job.hpp"
+
+namespace synapsex::jobs {
+
+/// The seed comes from `settings`.
+data::SampleSummary write_dataset(const Settings& settings, data::SampleRequest request,
+                                  const Observer& observer);
+
+/// File work that shows as `stage` in the observer's progress.
+data::Effort file_effort(const Settings& settings, const Observer& observer, std::string stage);
+
+/// Lists a folder of classes, and tells the user what was left out.
+data::ClassFolders survey_classes(const std::filesystem::path& folder, const Observer& observer);
+
+}  // namespace synapsex::jobs
