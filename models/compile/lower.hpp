@@ -13,7 +13,7 @@ namespace synapsex::compile {
 struct Program {
   std::uint32_t address = 0;        ///< where `image` belongs
   std::vector<std::uint8_t> image;  ///< weights, descriptors, and room for the input and result
-  isa::NetworkEntry entry{};        ///< its `input` is that room; store 0 while it holds no image
+  isa::NetworkEntry entry{};        ///< its `image` is that room; store 0 while it holds no image
 };
 
 /// Quantises to int8 and writes the descriptors. `address` and the image's size are multiples of

@@ -68,7 +68,7 @@ inline constexpr std::uint32_t kProbabilityBits = 16;
 #define SYNAPSEX_NETWORK_ENTRY_FIELDS(X)                                                 \
   X(dropout_list) /* descriptors, with Monte Carlo dropout */                            \
   X(plain_list)   /* descriptors, without */                                             \
-  X(input)        /* the image as height x width x channels bytes; 0 if there is none */ \
+  X(image)        /* the image as height x width x channels bytes; 0 if there is none */ \
   X(result)       /* `classes` means, then `classes` variances, as words */              \
   X(classes)
 

@@ -95,7 +95,8 @@ package npu_pkg;
     CmdSaveAll = 6'd38,
     CmdLoadAll = 6'd39,
     CmdSaveProject = 6'd40,
-    CmdSetAugment = 6'd41
+    CmdSetAugment = 6'd41,
+    CmdSetPatience = 6'd42
   } npu_command_e;
 
   typedef enum logic [7:0] {
@@ -159,7 +160,7 @@ package npu_pkg;
   typedef struct packed {
     logic [31:0] classes;
     logic [31:0] result;
-    logic [31:0] input;
+    logic [31:0] image;
     logic [31:0] plain_list;
     logic [31:0] dropout_list;
   } network_entry_t;

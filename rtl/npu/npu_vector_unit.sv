@@ -1,0 +1,87 @@
+// Everything that treats each channel by itself, in one cycle: three taps of a depthwise
+// convolution or a pool, a gain, and the sweeps of layer norm and softmax.
+module npu_vector_unit import npu_pkg::*, npu_types_pkg::*; #(
+  parameter int unsigned ArraySize = 16,
+  parameter int unsigned BusBytes  = 16
+) (
+  input  logic                  clk_i,
+  input  descriptor_t           descriptor_i,
+  input  load_t                 load_i,
+  input  logic [8*BusBytes-1:0] load_data_i,
+  input  logic                  enable_i,
+  input  row_t                  row_i,
+  input  logic [31:0]           inputs_i[ArraySize],
+  input  logic [31:0]           row_centre_i,  // the row's sum for layer norm, its maximum for softmax
+  output logic [31:0]           results_o[ArraySize]
+);
+  localparam int unsigned N = ArraySize;
+  localparam int unsigned TileBytes = (TapsPerTile + 1) * N;
+
+  logic unused;
+  assign unused = ^{descriptor_i, row_i};
+
+  function automatic logic [31:0] widen(logic [8:0] value);
+    return 32'($signed(value));
+  endfunction
+
+  always_ff @(posedge clk_i) begin : lanes
+    // Registers, although assigned with `=`. The window's oldest pixel is tap 0.
+    logic [31:0] weights_q[2][TileBytes], window_q[TapsPerTile+1][N];
+
+    if (enable_i) begin
+      automatic logic [31:0] results[N];
+      automatic logic [31:0] taps = 32'(row_i.work.depth[1:0]);
+      automatic logic [15:0] gain = row_i.work.second ? descriptor_i.second_gain : descriptor_i.gain;
+      automatic logic [31:0] centre = row_i.work.step == StepNormalize ? row_centre_i : 0;
+
+      if (slides_window(row_i.work.step) && row_i.shift) begin
+        for (int unsigned tap = 0; tap < TapsPerTile; tap++) begin
+          if (tap + 1 == taps) for (int unsigned i = 0; i < N; i++) window_q[tap][i] = inputs_i[i];
+          else for (int unsigned i = 0; i < N; i++) window_q[tap][i] = window_q[tap+1][i];
+        end
+      end
+
+      for (int unsigned i = 0; i < N; i++) results[i] = 0;
+      case (row_i.work.step)
+        StepDepthwise:
+          for (int unsigned tap = 0; tap < TapsPerTile; tap++) if (tap < taps) begin
+            for (int unsigned i = 0; i < N; i++) begin
+              results[i] += $unsigned($signed(widen(window_q[tap][i][8:0])) *
+                                      32'($signed(weights_q[row_i.bank][tap*N+i][7:0])));
+            end
+          end
+        StepSumPool:
+          for (int unsigned tap = 0; tap < TapsPerTile; tap++) if (tap < taps) begin
+            for (int unsigned i = 0; i < N; i++) results[i] += widen(window_q[tap][i][8:0]);
+          end
+        StepMaxPool:
+          for (int unsigned tap = 0; tap < TapsPerTile; tap++) if (tap < taps) begin
+            for (int unsigned i = 0; i < N; i++) begin
+              automatic logic [31:0] pixel = widen(window_q[tap][i][8:0]);
+              if (tap == 0 || $signed(pixel) > $signed(results[i])) results[i] = pixel;
+            end
+          end
+        StepGain, StepNormalize: begin
+          if (row_i.work.step == StepNormalize) gain = descriptor_i.out_channels;
+          for (int unsigned i = 0; i < N; i++) begin
+            results[i] = $unsigned($signed(widen(inputs_i[i][8:0])) * $signed(32'(gain))) - centre;
+          end
+        end
+        StepExpSum, StepExponent:
+          for (int unsigned i = 0; i < N; i++) begin
+            automatic logic [7:0] below = row_centre_i[7:0] - inputs_i[i][7:0];
+            results[i] = 32'(exp2_negative(32'(below) * 32'(gain) >> (GainFractionBits - 8)));
+          end
+        default: for (int unsigned i = 0; i < N; i++) results[i] = widen(inputs_i[i][8:0]);
+      endcase
+      results_o <= results;
+    end
+
+    if (load_i.kind == LoadTaps) begin
+      for (int unsigned i = 0; i < BusBytes; i++) begin
+        weights_q[load_i.bank][32'(load_i.index)%(TileBytes/BusBytes)*BusBytes+i] =
+            32'(load_data_i[8*i+:8]);
+      end
+    end
+  end
+endmodule
