@@ -1,0 +1,1 @@
+synapsex_library(compile FAST PUBLIC isa nn npu)
