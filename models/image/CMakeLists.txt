@@ -1,1 +1,1 @@
-synapsex_library(image PUBLIC base)
+synapsex_library(image PUBLIC base isa)

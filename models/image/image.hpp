@@ -51,6 +51,8 @@ struct Image {
   std::vector<SourceFile> files;
   std::vector<LineSpan> lines;  ///< in address order
   std::vector<RegisterAlias> aliases;
+  /// By our assembler, so it expects the registers that MARS starts with, not those of the o32 ABI.
+  bool assembled = false;
 
   [[nodiscard]] std::optional<std::uint32_t> address_of(std::string_view symbol) const;
   [[nodiscard]] std::optional<std::uint32_t> word_at(std::uint32_t address) const;
