@@ -22,14 +22,13 @@ void Executor::read(std::uint32_t address, void* to, std::uint32_t bytes) {
   std::memcpy(to, readable(address, bytes), bytes);
 }
 
-void Executor::move(const isa::Descriptor& d, Batch batch, std::uint32_t input) {
-  const std::uint32_t base = d.has(isa::flag::kFromInput) ? input : 0;
+void Executor::move(const isa::Descriptor& d, Batch batch) {
   for (std::uint32_t row = 0; row < item_count(d, batch); ++row) {
     const std::uint32_t from = d.source + row * d.source_item_stride;
     const std::uint32_t to = d.destination + row * d.destination_item_stride;
     if (d.operation == Operation::kLoad) {
-      scratchpad_.write(to, readable(base + from, d.bytes), d.bytes);
-    } else if (std::uint8_t* bytes = memory_.writable(base + to, d.bytes)) {
+      scratchpad_.write(to, readable(from, d.bytes), d.bytes);
+    } else if (std::uint8_t* bytes = memory_.writable(to, d.bytes)) {
       scratchpad_.read(from, bytes, d.bytes);
     } else {
       throw Failure{NpuError::kBusError};
@@ -41,7 +40,7 @@ void Executor::execute(const isa::Descriptor& d, Batch batch, const Context& con
                        bool fetched) {
   if (!is_sound(d, batch, configuration_)) throw Failure{NpuError::kBadDescriptor};
   context.timeline.dispatch(d, batch, fetched);
-  if (moves(d)) return move(d, batch, context.input);
+  if (moves(d)) return move(d, batch);
   if (d.operation == Operation::kEnsemble) return ensemble_.run(d, batch, scratchpad_);
   if (!computes(d)) return;
   const std::uint32_t lanes = configuration_.array_size;
@@ -56,6 +55,9 @@ void Executor::run_list(std::uint32_t address, std::uint32_t passes, const Conte
   isa::Descriptor d;
   do {
     read(address - address % isa::kRecordBytes + cursor.index() * sizeof d, &d, sizeof d);
+    if (d.has(isa::flag::kFromInput) && moves(d)) {
+      (d.operation == Operation::kLoad ? d.source : d.destination) += context.input;
+    }
     execute(d, cursor.batch(), context, true);
     cursor.advance(d);
   } while (d.operation != Operation::kEnd);

@@ -40,7 +40,7 @@ class Executor {
 
  private:
   void execute(const isa::Descriptor& d, Batch batch, const Context& context, bool fetched);
-  void move(const isa::Descriptor& d, Batch batch, std::uint32_t input);
+  void move(const isa::Descriptor& d, Batch batch);
   const std::uint8_t* readable(std::uint32_t address, std::uint64_t bytes);
 
   isa::Configuration configuration_;
