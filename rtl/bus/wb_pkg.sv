@@ -15,4 +15,9 @@ package wb_pkg;
     logic        err;
     logic [31:0] dat;
   } wb_rsp_t;
+
+  function automatic wb_req_t with_strobe(wb_req_t req, logic stb);
+    with_strobe     = req;
+    with_strobe.stb = stb;
+  endfunction
 endpackage

@@ -1,0 +1,194 @@
+// Turns an instruction word into its control word. Combinational. Fields that should be zero are
+// ignored.
+module cpu_decode import isa_pkg::*, cpu_pkg::*; (
+  // verilator lint_off UNUSEDSIGNAL
+  input  logic [31:0] word_i,
+  // verilator lint_on UNUSEDSIGNAL
+  output control_t    control_o
+);
+  localparam control_t Reserved = {FromNone, ToNone, Plain, DoReserved};
+
+  // Each of these two blocks simulates as one look-up in a table.
+  logic [5:0] opcode, funct;
+  control_t by_opcode, by_funct;
+
+  assign opcode = word_i[31:26];
+  assign funct  = word_i[5:0];
+
+  always_comb
+    case (opcode)
+      OpcodeJ:     by_opcode = {FromNone, ToNone, Plain,     DoJump};
+      OpcodeJal:   by_opcode = {FromNone, ToRa,   Plain,     DoJump};
+      OpcodeBeq:   by_opcode = {FromBoth, ToNone, Plain,     DoIfEqual};
+      OpcodeBne:   by_opcode = {FromBoth, ToNone, Plain,     DoIfUnequal};
+      OpcodeBlez:  by_opcode = {FromRs,   ToNone, Plain,     DoUnlessPositive};
+      OpcodeBgtz:  by_opcode = {FromRs,   ToNone, Plain,     DoIfPositive};
+      OpcodeBeql:  by_opcode = {FromBoth, ToNone, Likely,    DoIfEqual};
+      OpcodeBnel:  by_opcode = {FromBoth, ToNone, Likely,    DoIfUnequal};
+      OpcodeBlezl: by_opcode = {FromRs,   ToNone, Likely,    DoUnlessPositive};
+      OpcodeBgtzl: by_opcode = {FromRs,   ToNone, Likely,    DoIfPositive};
+      OpcodeAddi:  by_opcode = {FromRs,   ToRt,   SignedB,   DoAddChecked};
+      OpcodeAddiu: by_opcode = {FromRs,   ToRt,   SignedB,   DoAdd};
+      OpcodeSlti:  by_opcode = {FromRs,   ToRt,   SignedB,   DoLess};
+      OpcodeSltiu: by_opcode = {FromRs,   ToRt,   SignedB,   DoLessUnsigned};
+      OpcodeAndi:  by_opcode = {FromRs,   ToRt,   UnsignedB, DoAnd};
+      OpcodeOri:   by_opcode = {FromRs,   ToRt,   UnsignedB, DoOr};
+      OpcodeXori:  by_opcode = {FromRs,   ToRt,   UnsignedB, DoXor};
+      OpcodeLui:   by_opcode = {FromNone, ToRt,   UnsignedB, DoUpper};
+      OpcodeLb:    by_opcode = {FromRs,   ToRt,   Plain,     DoLoadByte};
+      OpcodeLbu:   by_opcode = {FromRs,   ToRt,   Plain,     DoLoadByteUnsigned};
+      OpcodeLh:    by_opcode = {FromRs,   ToRt,   Plain,     DoLoadHalf};
+      OpcodeLhu:   by_opcode = {FromRs,   ToRt,   Plain,     DoLoadHalfUnsigned};
+      OpcodeLw:    by_opcode = {FromRs,   ToRt,   Plain,     DoLoadWord};
+      OpcodeLwl:   by_opcode = {FromBoth, ToRt,   Plain,     DoLoadLeft};
+      OpcodeLwr:   by_opcode = {FromBoth, ToRt,   Plain,     DoLoadRight};
+      OpcodeLl:    by_opcode = {FromRs,   ToRt,   Plain,     DoLoadLinked};
+      OpcodeSb:    by_opcode = {FromBoth, ToNone, Plain,     DoStoreByte};
+      OpcodeSh:    by_opcode = {FromBoth, ToNone, Plain,     DoStoreHalf};
+      OpcodeSw:    by_opcode = {FromBoth, ToNone, Plain,     DoStoreWord};
+      OpcodeSwl:   by_opcode = {FromBoth, ToNone, Plain,     DoStoreLeft};
+      OpcodeSwr:   by_opcode = {FromBoth, ToNone, Plain,     DoStoreRight};
+      OpcodeSc:    by_opcode = {FromBoth, ToRt,   Plain,     DoStoreConditional};
+      OpcodePref:  by_opcode = {FromNone, ToNone, Plain,     DoNothing};
+      default:     by_opcode = Reserved;
+    endcase
+
+  always_comb
+    case (funct)
+      SpecialSll:           by_funct = {FromRt,   ToRd,   ShiftA,    DoShiftLeft};
+      SpecialRight:         by_funct = {FromRt,   ToRd,   ShiftA,    DoShiftRight};
+      SpecialSra:           by_funct = {FromRt,   ToRd,   ShiftA,    DoShiftSigned};
+      SpecialSllv:          by_funct = {FromBoth, ToRd,   Plain,     DoShiftLeft};
+      SpecialRightVariable: by_funct = {FromBoth, ToRd,   Plain,     DoShiftRight};
+      SpecialSrav:          by_funct = {FromBoth, ToRd,   Plain,     DoShiftSigned};
+      SpecialJr:            by_funct = {FromRs,   ToNone, Plain,     DoJumpRegister};
+      SpecialJalr:          by_funct = {FromRs,   ToRd,   Plain,     DoJumpRegister};
+      SpecialMovz:          by_funct = {FromBoth, ToRd,   Plain,     DoMoveIfZero};
+      SpecialMovn:          by_funct = {FromBoth, ToRd,   Plain,     DoMoveUnlessZero};
+      SpecialSyscall:       by_funct = {FromNone, ToNone, Plain,     DoSyscall};
+      SpecialBreak:         by_funct = {FromNone, ToNone, Plain,     DoBreak};
+      SpecialSync:          by_funct = {FromNone, ToNone, Plain,     DoNothing};
+      SpecialMfhi:          by_funct = {FromNone, ToRd,   Plain,     DoReadHi};
+      SpecialMflo:          by_funct = {FromNone, ToRd,   Plain,     DoReadLo};
+      SpecialMthi:          by_funct = {FromRs,   ToNone, Plain,     DoWriteHi};
+      SpecialMtlo:          by_funct = {FromRs,   ToNone, Plain,     DoWriteLo};
+      SpecialMult:          by_funct = {FromBoth, ToNone, Plain,     DoMultiply};
+      SpecialMultu:         by_funct = {FromBoth, ToNone, Plain,     DoMultiplyUnsigned};
+      SpecialDiv:           by_funct = {FromBoth, ToNone, Plain,     DoDivide};
+      SpecialDivu:          by_funct = {FromBoth, ToNone, Plain,     DoDivideUnsigned};
+      SpecialAdd:           by_funct = {FromBoth, ToRd,   Plain,     DoAddChecked};
+      SpecialAddu:          by_funct = {FromBoth, ToRd,   Plain,     DoAdd};
+      SpecialSub:           by_funct = {FromBoth, ToRd,   Plain,     DoSubChecked};
+      SpecialSubu:          by_funct = {FromBoth, ToRd,   Plain,     DoSub};
+      SpecialAnd:           by_funct = {FromBoth, ToRd,   Plain,     DoAnd};
+      SpecialOr:            by_funct = {FromBoth, ToRd,   Plain,     DoOr};
+      SpecialXor:           by_funct = {FromBoth, ToRd,   Plain,     DoXor};
+      SpecialNor:           by_funct = {FromBoth, ToRd,   Plain,     DoNor};
+      SpecialSlt:           by_funct = {FromBoth, ToRd,   Plain,     DoLess};
+      SpecialSltu:          by_funct = {FromBoth, ToRd,   Plain,     DoLessUnsigned};
+      SpecialTge:           by_funct = {FromBoth, ToNone, Plain,     DoTrapAtLeast};
+      SpecialTgeu:          by_funct = {FromBoth, ToNone, Plain,     DoTrapAtLeastUnsigned};
+      SpecialTlt:           by_funct = {FromBoth, ToNone, Plain,     DoTrapLess};
+      SpecialTltu:          by_funct = {FromBoth, ToNone, Plain,     DoTrapLessUnsigned};
+      SpecialTeq:           by_funct = {FromBoth, ToNone, Plain,     DoTrapEqual};
+      SpecialTne:           by_funct = {FromBoth, ToNone, Plain,     DoTrapUnequal};
+      default:              by_funct = Reserved;
+    endcase
+
+  function automatic control_t regimm(logic [4:0] code);
+    case (code)
+      RegimmBltz:    return {FromRs,   ToNone, Plain,     DoIfNegative};
+      RegimmBgez:    return {FromRs,   ToNone, Plain,     DoUnlessNegative};
+      RegimmBltzl:   return {FromRs,   ToNone, Likely,    DoIfNegative};
+      RegimmBgezl:   return {FromRs,   ToNone, Likely,    DoUnlessNegative};
+      RegimmBltzal:  return {FromRs,   ToRa,   Plain,     DoIfNegative};
+      RegimmBgezal:  return {FromRs,   ToRa,   Plain,     DoUnlessNegative};
+      RegimmBltzall: return {FromRs,   ToRa,   Likely,    DoIfNegative};
+      RegimmBgezall: return {FromRs,   ToRa,   Likely,    DoUnlessNegative};
+      RegimmTgei:    return {FromRs,   ToNone, SignedB,   DoTrapAtLeast};
+      RegimmTgeiu:   return {FromRs,   ToNone, SignedB,   DoTrapAtLeastUnsigned};
+      RegimmTlti:    return {FromRs,   ToNone, SignedB,   DoTrapLess};
+      RegimmTltiu:   return {FromRs,   ToNone, SignedB,   DoTrapLessUnsigned};
+      RegimmTeqi:    return {FromRs,   ToNone, SignedB,   DoTrapEqual};
+      RegimmTnei:    return {FromRs,   ToNone, SignedB,   DoTrapUnequal};
+      RegimmSynci:   return {FromNone, ToNone, Plain,     DoNothing};
+      default:       return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t special2(logic [5:0] code);
+    case (code)
+      Special2Mul:   return {FromBoth, ToRd,   Plain,     DoMultiply};
+      Special2Madd:  return {FromBoth, ToNone, Plain,     DoMultiplyAdd};
+      Special2Maddu: return {FromBoth, ToNone, Plain,     DoMultiplyAddUnsigned};
+      Special2Msub:  return {FromBoth, ToNone, Plain,     DoMultiplySub};
+      Special2Msubu: return {FromBoth, ToNone, Plain,     DoMultiplySubUnsigned};
+      Special2Clz:   return {FromRs,   ToRd,   Plain,     DoCountZeros};
+      Special2Clo:   return {FromRs,   ToRd,   Plain,     DoCountOnes};
+      default:       return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t shuffle(logic [4:0] code);
+    case (code)
+      ShuffleWsbh: return {FromRt,   ToRd,   Plain,     DoSwapBytes};
+      ShuffleSeb:  return {FromRt,   ToRd,   Plain,     DoExtendByte};
+      ShuffleSeh:  return {FromRt,   ToRd,   Plain,     DoExtendHalf};
+      default:     return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t special3(logic [5:0] code);
+    case (code)
+      Special3Ext:   return {FromRs,   ToRt,   Plain,     DoExtract};
+      Special3Ins:   return {FromBoth, ToRt,   Plain,     DoInsert};
+      Special3Rdhwr: return {FromNone, ToRt,   Plain,     DoReadHardware};
+      Special3Shuffle: return shuffle(word_i[10:6]);
+      default:       return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t privileged(logic [5:0] code);
+    case (code)
+      PrivilegedEret: return {FromNone, ToNone, Plain,     DoReturn};
+      PrivilegedWait: return {FromNone, ToNone, Plain,     DoWait};
+      default:        return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t coprocessor0(logic [4:0] code);
+    case (code)
+      Coprocessor0Mfc0: return {FromNone, ToRt,   Plain,     DoReadCp0};
+      Coprocessor0Mtc0: return {FromRt,   ToNone, Plain,     DoWriteCp0};
+      Coprocessor0Privileged: return privileged(funct);
+      Coprocessor0Interrupts:
+        return {FromNone, ToRt, Plain, word_i[5] == InterruptsEi ? DoEnable : DoDisable};
+      default:          return Reserved;
+    endcase
+  endfunction
+
+  function automatic control_t coprocessor2(logic [4:0] code);
+    if (code[4] == Coprocessor2Cop2) return {FromNone, ToNone, Plain, DoCommandNpu};
+    case (code[3:0])
+      Move2Mfc2: return {FromNone, ToRt,   Plain,     DoLoadNpu};
+      Move2Mtc2: return {FromRt,   ToNone, Plain,     DoStoreNpu};
+      default:   return Reserved;
+    endcase
+  endfunction
+
+  logic rotates;
+  assign rotates = funct == SpecialRight && word_i[21] == RightRotr ||
+                   funct == SpecialRightVariable && word_i[6] == RightVariableRotrv;
+
+  always_comb begin
+    control_o = opcode == OpcodeSpecial ? by_funct : by_opcode;
+    if (control_o.action == DoShiftRight && rotates) control_o.action = DoRotate;
+    if (control_o.action == DoReserved) begin
+      if (opcode == OpcodeRegimm) control_o = regimm(word_i[20:16]);
+      else if (opcode == OpcodeSpecial2) control_o = special2(funct);
+      else if (opcode == OpcodeSpecial3) control_o = special3(funct);
+      else if (opcode == OpcodeCoprocessor0) control_o = coprocessor0(word_i[25:21]);
+      else if (opcode == OpcodeCoprocessor2) control_o = coprocessor2(word_i[25:21]);
+    end
+  end
+endmodule

@@ -1,0 +1,30 @@
+// The boot ROM, with two read ports. Each answers in the next cycle.
+module wb_rom import wb_pkg::*, isa_pkg::*; #(
+  parameter string Contents = ""  // a file for $readmemh; without one, the testbench loads the ROM
+) (
+  input  logic    clk_i,
+  // verilator lint_off UNUSEDSIGNAL
+  input  wb_req_t fetch_req_i,
+  input  wb_req_t req_i,
+  // verilator lint_on UNUSEDSIGNAL
+  output wb_rsp_t fetch_rsp_o,
+  output wb_rsp_t rsp_o
+);
+  localparam int unsigned Words = BootRomBytes / 4;
+
+  logic [31:0] words_q[Words];
+  logic [31:0] fetched_q, read_q;
+  logic        fetch_ack_q, ack_q;
+
+  initial if (Contents != "") $readmemh(Contents, words_q);
+
+  always_ff @(posedge clk_i) begin
+    fetch_ack_q <= fetch_req_i.stb;
+    ack_q       <= req_i.stb;
+    if (fetch_req_i.stb) fetched_q <= words_q[fetch_req_i.adr[2+:$clog2(Words)]];
+    if (req_i.stb) read_q <= words_q[req_i.adr[2+:$clog2(Words)]];
+  end
+
+  assign fetch_rsp_o = '{ack: fetch_ack_q, dat: fetched_q, default: '0};
+  assign rsp_o       = '{ack: ack_q, dat: read_q, default: '0};
+endmodule
