@@ -7,17 +7,8 @@
 namespace synapsex::isa {
 namespace {
 
-struct GroupRow {
-  int shift;
-  int width;
-  Group parent;
-  std::uint32_t code;
-};
-
-#define SYNAPSEX_ROW(name, shift, width, parent, code) \
-  GroupRow{shift, width, Group::k##parent, code},
-constexpr std::array kGroups{SYNAPSEX_INSTRUCTION_GROUPS(SYNAPSEX_ROW)};
-#undef SYNAPSEX_ROW
+using detail::GroupRow;
+using detail::kGroups;
 
 constexpr std::uint32_t bits_of(Group group, std::uint32_t code, std::uint32_t further = 0) {
   const GroupRow& row = kGroups[static_cast<std::size_t>(group)];
@@ -30,22 +21,6 @@ constexpr std::uint32_t bits_of(Group group, std::uint32_t code, std::uint32_t f
               bits_of(Group::k##group, code __VA_OPT__(, ) __VA_ARGS__)},
 constexpr std::array kInstructions{SYNAPSEX_INSTRUCTIONS(SYNAPSEX_ROW)};
 #undef SYNAPSEX_ROW
-
-// For each group and code, an Op, or kFirstGroup plus a further group.
-constexpr std::uint8_t kFirstGroup = static_cast<std::uint8_t>(Op::kReserved) + 1;
-constexpr auto kDecodeTree = [] {
-  std::array<std::array<std::uint8_t, 64>, kGroups.size()> tree{};
-  for (auto& codes : tree) codes.fill(static_cast<std::uint8_t>(Op::kReserved));
-  for (std::size_t group = 1; group < kGroups.size(); ++group) {
-    tree[static_cast<std::size_t>(kGroups[group].parent)][kGroups[group].code] =
-        kFirstGroup + group;
-  }
-#define SYNAPSEX_ROW(name, mnemonic, group, code, ...) \
-  tree[static_cast<std::size_t>(Group::k##group)][code] = static_cast<std::uint8_t>(Op::k##name);
-  SYNAPSEX_INSTRUCTIONS(SYNAPSEX_ROW)
-#undef SYNAPSEX_ROW
-  return tree;
-}();
 
 struct Field {
   int shift;
@@ -190,15 +165,6 @@ std::uint32_t encode(Op op, std::span<const std::int64_t> operands, std::uint32_
     if (operand == Operand::kRdAndRt) word |= value << field_of(Operand::kRt).shift;
   }
   return word;
-}
-
-Op decode(std::uint32_t word) {
-  std::uint8_t node = kFirstGroup;
-  while (node >= kFirstGroup) {
-    const GroupRow& group = kGroups[node - kFirstGroup];
-    node = kDecodeTree[node - kFirstGroup][word >> group.shift & ((1U << group.width) - 1)];
-  }
-  return static_cast<Op>(node);
 }
 
 std::array<std::int64_t, 4> decode_operands(Op op, std::uint32_t word, std::uint32_t pc) {

@@ -194,8 +194,53 @@ inline std::uint32_t encode(Op op, std::initializer_list<std::int64_t> operands 
   return encode(op, std::span(operands), pc);
 }
 
+namespace detail {
+
+struct GroupRow {
+  int shift;
+  int width;
+  Group parent;
+  std::uint32_t code;
+};
+
+#define SYNAPSEX_ROW(name, shift, width, parent, code) \
+  GroupRow{shift, width, Group::k##parent, code},
+inline constexpr std::array kGroups{SYNAPSEX_INSTRUCTION_GROUPS(SYNAPSEX_ROW)};
+#undef SYNAPSEX_ROW
+
+// For each group and code, an Op, or kFirstGroup plus a further group.
+inline constexpr std::uint8_t kFirstGroup = static_cast<std::uint8_t>(Op::kReserved) + 1;
+inline constexpr auto kDecodeTree = [] {
+  std::array<std::array<std::uint8_t, 64>, kGroups.size()> tree{};
+  for (auto& codes : tree) codes.fill(static_cast<std::uint8_t>(Op::kReserved));
+  for (std::size_t group = 1; group < kGroups.size(); ++group) {
+    tree[static_cast<std::size_t>(kGroups[group].parent)][kGroups[group].code] =
+        kFirstGroup + group;
+  }
+#define SYNAPSEX_ROW(name, mnemonic, group, code, ...) \
+  tree[static_cast<std::size_t>(Group::k##group)][code] = static_cast<std::uint8_t>(Op::k##name);
+  SYNAPSEX_INSTRUCTIONS(SYNAPSEX_ROW)
+#undef SYNAPSEX_ROW
+  return tree;
+}();
+
+}  // namespace detail
+
 /// What the CPU makes of a word. Like the CPU, it ignores fields that should be zero.
-Op decode(std::uint32_t word);
+constexpr Op decode(std::uint32_t word) {
+  using namespace detail;
+  const auto child = [word](std::size_t group) {
+    return kDecodeTree[group][word >> kGroups[group].shift & ((1U << kGroups[group].width) - 1)];
+  };
+  // The two common groups are chosen without a branch, which simulators would often mispredict.
+  constexpr auto kSpecial = static_cast<std::size_t>(Group::kSpecial);
+  const std::uint8_t first = child(0);
+  const std::uint8_t second = child(kSpecial);
+  std::uint8_t node = first == kFirstGroup + kSpecial ? second : first;
+  while (node >= kFirstGroup) node = child(node - kFirstGroup);
+  return static_cast<Op>(node);
+}
+
 /// The inverse of encode. Operands that the instruction lacks are 0.
 std::array<std::int64_t, 4> decode_operands(Op op, std::uint32_t word, std::uint32_t pc = 0);
 

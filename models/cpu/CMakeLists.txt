@@ -1,0 +1,1 @@
+synapsex_library(cpu FAST PUBLIC isa)
