@@ -137,7 +137,7 @@ class Engine {
   virtual Stop run(const RunOptions& options = {}) = 0;
 
   virtual isa::Registers registers() = 0;
-  /// Only after reset, or after a run with `debugging`.
+  /// Only while the CPU is halted: after reset, kExit, kFault, or a run with `debugging`.
   virtual void set_registers(const isa::Registers& registers) = 0;
   [[nodiscard]] virtual Statistics statistics() const = 0;
 

@@ -1,0 +1,65 @@
+# The verilated models: a fast one of `default`, and a checked one of every configuration.
+find_program(VERILATOR verilator REQUIRED)
+execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE verilator_root
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(runtime ${verilator_root}/include)
+
+set(rtl ${PROJECT_SOURCE_DIR}/rtl)
+file(GLOB_RECURSE rtl_files CONFIGURE_DEPENDS ${rtl}/*.sv ${rtl}/*.f)
+# Loops of more than four turns stay loops, which the C++ compiler then vectorises.
+set(design --top-module soc --unroll-count 4 -F ${rtl}/files.f)
+
+function(parameters_of configuration)
+  set(parameters -GArraySize=${${configuration}_ARRAY_SIZE} -GBusBytes=${${configuration}_BUS_BYTES}
+                 -GScratchpadBytes=${${configuration}_SCRATCHPAD_BYTES} PARENT_SCOPE)
+endfunction()
+
+add_library(verilator_runtime STATIC runtime.cpp)
+target_include_directories(verilator_runtime SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
+target_compile_definitions(verilator_runtime PUBLIC VM_COVERAGE=0 VM_SC=0)
+target_compile_options(verilator_runtime PRIVATE -O1 -w)
+target_link_libraries(verilator_runtime PUBLIC Threads::Threads)
+
+# add_model(<class> <configuration> <1 if checked> <Verilator options>...)
+function(add_model model configuration checked)
+  parameters_of(${configuration})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${model})
+  set(here ${CMAKE_CURRENT_SOURCE_DIR})
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(
+    OUTPUT ${folder}/hot.cpp ${folder}/cold.cpp ${folder}/model.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/generated
+    COMMAND ${VERILATOR} --cc -O3 --flatten -Wno-fatal -Wno-lint -Wno-style --timescale 1ns/1ns
+            --prefix ${model} --Mdir ${folder}/generated --output-split 0 ${parameters} ${ARGN}
+            ${here}/probes.vlt ${design}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DMODEL=${model} -P ${here}/gather.cmake
+    DEPENDS ${rtl_files} probes.vlt gather.cmake
+    COMMENT "Verilating ${model}")
+  add_library(${model} OBJECT ${folder}/hot.cpp ${folder}/cold.cpp model.cpp)
+  target_include_directories(${model} SYSTEM PRIVATE ${folder})
+  target_include_directories(${model} PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${model} PRIVATE SYNAPSEX_MODEL=${model} VM_TRACE=${checked})
+  target_link_libraries(${model} PRIVATE verilator_runtime)
+  set_source_files_properties(${folder}/hot.cpp PROPERTIES COMPILE_OPTIONS "-O3;-w")
+  set_source_files_properties(${folder}/cold.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w")
+  target_sources(engine PRIVATE $<TARGET_OBJECTS:${model}>)
+  set(declarations
+      "${declarations}std::unique_ptr<VerilatedSoc> make_${model}(const EngineOptions&);\n"
+      PARENT_SCOPE)
+endfunction()
+
+set_source_files_properties(model.cpp PROPERTIES COMPILE_OPTIONS -O1)
+add_model(Vfast default 0 --x-assign fast --x-initial fast)
+add_custom_target(lint_rtl)
+foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
+  add_model(Vchecked_${name} ${name} 1 --x-assign fast --x-initial unique --assert --trace
+            --trace-structs --no-trace-params)
+  string(APPEND choices "  if (name == \"${name}\") return make_Vchecked_${name}(options);\n")
+  parameters_of(${name})
+  add_custom_command(TARGET lint_rtl POST_BUILD
+                     COMMAND ${VERILATOR} --lint-only -Wall --assert ${parameters} ${design})
+endforeach()
+
+configure_file(factory.cpp.in factory.cpp @ONLY)
+target_sources(engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/factory.cpp)
+target_link_libraries(engine PRIVATE verilator_runtime)
