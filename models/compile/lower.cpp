@@ -20,15 +20,21 @@ struct Layout {
   std::uint32_t plain_list = 0;
   std::uint32_t input = 0;
   std::uint32_t result = 0;
+  std::uint32_t spilled = 0;
   std::uint64_t bytes = 0;
 
   Layout(const nn::Graph& graph, const std::vector<Step>& steps, std::uint32_t array_size,
          Head head) {
+    std::uint32_t spilled_bytes = 0;
     for (const auto& [d, role, layer] : steps) {
+      if (role == Role::kSpill && d.operation == isa::Operation::kStore) {
+        spilled_bytes = std::max(spilled_bytes, d.destination + d.bytes);
+      }
       if (data.contains(layer)) continue;
       if (role == Role::kConstant) data[layer] = reserve(d.bytes);
       if (npu::streams_weights(d)) data[layer] = reserve(npu::StreamLayout(d, array_size).bytes());
     }
+    spilled = reserve(spilled_bytes);
     dropout_list = reserve(steps.size() * sizeof(isa::Descriptor));
     plain_list = reserve(steps.size() * sizeof(isa::Descriptor));
     input = reserve(graph.layers.front().shape.size());
@@ -72,10 +78,13 @@ Program lower(const nn::FrozenNetwork& network, const isa::Configuration& config
     isa::Descriptor& d = step.descriptor;
     quantizer.fill(step);
     if (step.role == Role::kResult) d.destination += program.entry.result;
+    if (step.role == Role::kSpill) {
+      (d.operation == isa::Operation::kLoad ? d.source : d.destination) += address + layout.spilled;
+    }
     if (step.role == Role::kConstant || npu::streams_weights(d)) {
       const std::uint32_t data = layout.data.at(step.layer);
       (step.role == Role::kConstant ? d.source : d.second) = address + data;
-      // A layer's blocks of rows follow each other and share its weights.
+      // A layer's bands follow each other and share its weights.
       if (std::exchange(written_layer, step.layer) != step.layer) {
         quantizer.write_data(step, configuration.array_size, &program.image[data]);
       }

@@ -1,13 +1,15 @@
 #include "models/compile/schedule.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "models/base/error.hpp"
 #include "models/compile/allocate.hpp"
+#include "models/compile/bands.hpp"
 #include "models/compile/limits.hpp"
-#include "models/compile/row_blocks.hpp"
 #include "models/isa/dropout_mask.hpp"
 #include "models/npu/descriptors.hpp"
+#include "models/npu/shape.hpp"
 
 namespace synapsex::compile {
 namespace {
@@ -55,25 +57,46 @@ Descriptor over_image(Operation operation, nn::Shape in, nn::Shape out, nn::Wind
 
 class Scheduler {
  public:
-  Scheduler(const nn::Graph& graph, Head head)
+  /// The layers up to `last_banded` keep their outputs in external memory.
+  Scheduler(const nn::Graph& graph, Head head, int last_banded)
       : graph_(graph),
         head_(head),
+        last_banded_(last_banded),
         threshold_(head == Head::kClassifier ? isa::dropout_threshold(graph.dropout) : 0),
         repeated_(threshold_ != 0 ? repeated_layers(graph)
                                   : std::vector<bool>(graph.layers.size())),
         last_(origin(graph, static_cast<int>(graph.layers.size()) - 1)),
-        outputs_(graph.layers.size(), kNoBuffer) {}
-
-  std::vector<Step> run(const isa::Configuration& configuration) {
-    const std::uint32_t input_bytes = graph_.layers[0].shape.size();
-    outputs_[0] = new_buffer(input_bytes, false);
-    Descriptor load = npu::transfer(Operation::kLoad, 0, 0, input_bytes);
-    load.flags = isa::flag::kFromInput;
-    once_.push_back({{load, Role::kInput}, kNoBuffer, kNoBuffer, outputs_[0]});
-    for (int layer = 1; layer <= last_; ++layer) {
+        outputs_(graph.layers.size(), kNoBuffer) {
+    for (int layer = last_banded + 1; layer <= last_; ++layer) {
       if (graph_.layers[layer].kind != LayerKind::kReshape) add_layer(layer);
     }
-    return place(add_head(), configuration);
+    if (last_banded < last_) add_head();
+    drafts_.emplace_back();
+  }
+
+  /// The scratchpad that one pass needs.
+  [[nodiscard]] std::uint64_t least_bytes() const { return allocate(lifetimes(1)).bytes; }
+
+  [[nodiscard]] bool can_band_next() const {
+    if (last_banded_ == last_) return false;
+    const nn::Layer& next = graph_.layers[last_banded_ + 1];
+    return next.kind != LayerKind::kAttention && next.kind != LayerKind::kAddConstant &&
+           !(next.dropout && threshold_ != 0) && !gives_logits(last_banded_ + 1);
+  }
+
+  [[nodiscard]] std::vector<Step> steps(const isa::Configuration& configuration) const {
+    std::vector<Step> steps;
+    for (int index = 1; index <= last_banded_; ++index) {
+      if (graph_.layers[index].kind == LayerKind::kReshape) continue;
+      std::vector<Home> inputs;
+      for (const int input : graph_.layers[index].inputs)
+        inputs.push_back(home_of(origin(graph_, input)));
+      std::ranges::copy(schedule_bands({whole_layer(index), Role::kLayer, index}, inputs,
+                                       home_of(index), configuration),
+                        std::back_inserter(steps));
+    }
+    place(configuration.scratchpad_bytes, steps);
+    return steps;
   }
 
  private:
@@ -99,21 +122,48 @@ class Scheduler {
     (per_pass ? looped_ : once_).push_back(draft);
   }
 
-  [[nodiscard]] int input_of(int layer, std::size_t operand = 0) const {
-    return outputs_[origin(graph_, graph_.layers[layer].inputs[operand])];
+  [[nodiscard]] Home home_of(int layer) const {
+    if (layer == 0) return {Role::kInput};
+    if (layer == last_) return {Role::kResult};
+    std::uint64_t offset = 0;
+    for (int earlier = 1; earlier < layer; ++earlier)
+      offset += npu::round_up(graph_.layers[earlier].shape.size(), isa::kRecordBytes);
+    if (offset > isa::kNetworkArea.size)
+      throw InputError(
+          "the network's activations do not fit in external memory; use a smaller input");
+    return {Role::kSpill, static_cast<std::uint32_t>(offset)};
+  }
+
+  /// Loads it first if it is in external memory.
+  int input_of(int layer, std::size_t operand = 0) {
+    const int from = origin(graph_, graph_.layers[layer].inputs[operand]);
+    if (outputs_[from] == kNoBuffer) {
+      const std::uint32_t bytes = graph_.layers[from].shape.size();
+      outputs_[from] = new_buffer(bytes, false);
+      add({.step = transfer_step(Operation::kLoad, home_of(from), 0, 0, bytes, layer),
+           .destination = outputs_[from]},
+          false);
+    }
+    return outputs_[from];
+  }
+
+  [[nodiscard]] Descriptor whole_layer(int index) const {
+    const nn::Layer& layer = graph_.layers[index];
+    return over_image(operation_of(layer.kind), graph_.layers[layer.inputs[0]].shape, layer.shape,
+                      layer.window);
   }
 
   [[nodiscard]] bool gives_logits(int layer) const {
     return layer == last_ && head_ == Head::kClassifier;
   }
 
-  void add_output(int index, Descriptor d, int second) {
+  void add_output(int index, Descriptor d, int source, int second) {
     if (gives_logits(index)) {
       d.flags |= isa::flag::kWideOutput;
       d.destination *= 4;
       d.destination_stride *= 4;
     }
-    add({{d, Role::kLayer, index}, input_of(index), second, outputs_[index]}, repeated_[index]);
+    add({{d, Role::kLayer, index}, source, second, outputs_[index]}, repeated_[index]);
   }
 
   void add_layer(int index) {
@@ -135,10 +185,8 @@ class Scheduler {
              second},
             false);
       }
-      const Descriptor d =
-          over_image(operation_of(layer.kind), graph_.layers[layer.inputs[0]].shape, layer.shape,
-                     layer.window);
-      add_output(index, fuses_dropout ? with_dropout(d, index) : d, second);
+      const Descriptor d = whole_layer(index);
+      add_output(index, fuses_dropout ? with_dropout(d, index) : d, input_of(index), second);
     }
     if (!drops || fuses_dropout) return;
     const int spread = new_buffer(size, true);
@@ -180,13 +228,11 @@ class Scheduler {
       d.second_stride = 3 * width;
       d.destination = head * head_width;
       d.destination_stride = width;
-      add_output(index, d, input_of(index));
-      (repeated_[index] ? looped_ : once_).back().source = scores;
+      add_output(index, d, scores, input_of(index));
     }
   }
 
-  /// Returns the whole list.
-  std::vector<Draft> add_head() {
+  void add_head() {
     std::uint32_t bytes = graph_.layers[last_].shape.size();
     int result = outputs_[last_];
     if (head_ == Head::kClassifier) {
@@ -197,20 +243,17 @@ class Scheduler {
       add({{ensemble, Role::kControl, last_}, outputs_[last_], kNoBuffer, result},
           !looped_.empty());
     }
-    std::vector<Draft> drafts = once_;
+    drafts_ = once_;
     if (!looped_.empty()) {
-      drafts.push_back({{{.operation = Operation::kLoop}}});
-      drafts.insert(drafts.end(), looped_.begin(), looped_.end());
-      drafts.push_back({{{.operation = Operation::kRepeat}}});
+      drafts_.push_back({{{.operation = Operation::kLoop}}});
+      drafts_.insert(drafts_.end(), looped_.begin(), looped_.end());
+      drafts_.push_back({{{.operation = Operation::kRepeat}}});
     }
-    drafts.push_back(
-        {{npu::transfer(Operation::kStore, 0, 0, bytes), Role::kResult, last_}, result});
-    drafts.emplace_back();
-    return drafts;
+    drafts_.push_back(
+        {transfer_step(Operation::kStore, home_of(last_), 0, 0, bytes, last_), result});
   }
 
-  [[nodiscard]] std::vector<Lifetime> lifetimes(const std::vector<Draft>& drafts,
-                                                int passes) const {
+  [[nodiscard]] std::vector<Lifetime> lifetimes(int passes) const {
     const int loop_start = static_cast<int>(once_.size());
     const int loop_end = loop_start + static_cast<int>(looped_.size());
     std::vector<Lifetime> lives;
@@ -218,9 +261,9 @@ class Scheduler {
     for (const Buffer& buffer : buffers_) {
       lives.push_back({buffer.item_bytes * (buffer.per_pass ? passes : 1), -1, 0});
     }
-    for (int step = 0; step < std::ssize(drafts); ++step) {
+    for (int step = 0; step < std::ssize(drafts_); ++step) {
       for (const int buffer :
-           {drafts[step].source, drafts[step].second, drafts[step].destination}) {
+           {drafts_[step].source, drafts_[step].second, drafts_[step].destination}) {
         if (buffer == kNoBuffer) continue;
         Lifetime& life = lives[buffer];
         if (life.first_step < 0) life.first_step = step;
@@ -232,38 +275,27 @@ class Scheduler {
     return lives;
   }
 
-  std::vector<Step> place(const std::vector<Draft>& drafts,
-                          const isa::Configuration& configuration) {
+  void place(std::uint32_t scratchpad_bytes, std::vector<Step>& steps) const {
     int passes = kMostPassesAtOnce;
-    Allocation allocation = allocate(lifetimes(drafts, passes));
-    while (allocation.bytes > configuration.scratchpad_bytes) {
-      if (--passes == 0) {
-        throw InputError(
-            "one pass of the network holds {} KiB of activations, and the '{}' configuration's "
-            "scratchpad has {} KiB; use a smaller input, narrower layers or a larger --config",
-            (allocation.bytes + 1023) / 1024, configuration.name,
-            configuration.scratchpad_bytes / 1024);
-      }
-      allocation = allocate(lifetimes(drafts, passes));
-    }
+    Allocation allocation = allocate(lifetimes(passes));
+    while (allocation.bytes > scratchpad_bytes) allocation = allocate(lifetimes(--passes));
     const auto locate = [&](int buffer, std::uint32_t& address, std::uint32_t& item_stride) {
       if (buffer == kNoBuffer) return;
       address += allocation.addresses[buffer];
       item_stride = buffers_[buffer].per_pass ? buffers_[buffer].item_bytes : 0;
     };
-    std::vector<Step> steps;
-    for (const Draft& draft : drafts) {
+    for (const Draft& draft : drafts_) {
       Descriptor& d = steps.emplace_back(draft.step).descriptor;
       locate(draft.source, d.source, d.source_item_stride);
       locate(draft.second, d.second, d.second_item_stride);
       locate(draft.destination, d.destination, d.destination_item_stride);
       if (d.operation == Operation::kLoop) d.items = passes;
     }
-    return steps;
   }
 
   const nn::Graph& graph_;
   Head head_;
+  int last_banded_;
   std::uint32_t threshold_;
   std::vector<bool> repeated_;
   int last_;
@@ -271,6 +303,7 @@ class Scheduler {
   std::vector<Buffer> buffers_;
   std::vector<Draft> once_;
   std::vector<Draft> looped_;
+  std::vector<Draft> drafts_;  ///< the whole list
 };
 
 }  // namespace
@@ -299,13 +332,19 @@ std::vector<Descriptor> descriptors_of(const std::vector<Step>& steps) {
 std::vector<Step> schedule(const nn::Graph& graph, const isa::Configuration& configuration,
                            Head head) {
   check_limits(graph, head);
-  if (head == Head::kTensor && graph.layers.size() == 2 &&
-      graph.layers[1].kind == LayerKind::kDense) {
-    const nn::Shape in = graph.layers[0].shape;
-    return schedule_row_blocks(in.positions(), in.channels, graph.layers[1].shape.channels,
-                               configuration);
+  // A lone layer gains from bands even if it fits: they hide its loading and storing.
+  const bool lone = head == Head::kTensor && graph.layers.size() == 2;
+  for (int last_banded = 0;; ++last_banded) {
+    const Scheduler scheduler(graph, head, last_banded);
+    const bool fits = scheduler.least_bytes() <= configuration.scratchpad_bytes;
+    if (scheduler.can_band_next() && (lone || !fits)) continue;
+    if (fits) return scheduler.steps(configuration);
+    throw InputError(
+        "from layer {} on, one pass holds {} KiB of activations, and the '{}' configuration's "
+        "scratchpad has {} KiB; use a smaller input, narrower layers or a larger --config",
+        last_banded + 1, npu::ceil_div(scheduler.least_bytes(), 1024), configuration.name,
+        configuration.scratchpad_bytes / 1024);
   }
-  return Scheduler(graph, head).run(configuration);
 }
 
 }  // namespace synapsex::compile

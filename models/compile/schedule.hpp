@@ -19,6 +19,7 @@ enum class Role {
   kControl,
   kInput,     ///< loads from the input
   kResult,    ///< stores at an offset from the result's address
+  kSpill,     ///< loads or stores at an offset into the network's working memory
   kConstant,  ///< loads the layer's constant tensor
   kLayer,     ///< computes the layer; for attention, one head's mix of values
   kScores,    ///< one head's queries times its keys
@@ -33,8 +34,8 @@ struct Step {
 };
 
 /// Descriptors with their sizes and scratchpad addresses. The layers before the first dropout come
-/// first and run once; the rest loop over as many passes at a time as fit. Throws InputError if
-/// the network does not fit.
+/// first and run once; the rest loop over as many passes at a time as fit. Early layers that are
+/// too large for the scratchpad run in bands. Throws InputError if the network does not fit.
 std::vector<Step> schedule(const nn::Graph& graph, const isa::Configuration& configuration,
                            Head head);
 
