@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/isa/memory_map.hpp"
+
 namespace synapsex {
 
 struct Segment {
@@ -47,7 +49,8 @@ struct RegisterAlias {
 struct Image {
   std::uint32_t entry = 0;
   std::vector<Segment> segments;
-  std::vector<Symbol> symbols;  ///< in address order
+  std::vector<isa::Region> code;  ///< a linker puts headers and constants in a segment of code too
+  std::vector<Symbol> symbols;    ///< in address order
   std::vector<SourceFile> files;
   std::vector<LineSpan> lines;  ///< in address order
   std::vector<RegisterAlias> aliases;

@@ -2,32 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "models/image/image.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/trace/wave_file.hpp"
 
 namespace synapsex::sim {
 
-inline constexpr std::uint64_t kDefaultWaveMebibytes = 64;
-
-struct WaveRequest {
-  std::filesystem::path vcd;
-  std::filesystem::path fst;
-  std::vector<std::string> scopes;  ///< such as "soc.cpu"; empty for all
-  std::uint64_t from = 0;           ///< the first cycle
-  std::uint64_t cycles = 0;         ///< 0: until the run ends
-  /// The most that a file may hold. Recording stops there, and the run goes on.
-  std::uint64_t max_mebibytes = kDefaultWaveMebibytes;
-
-  [[nodiscard]] bool wanted() const { return !vcd.empty() || !fst.empty(); }
-};
-
-/// A label that execution reached.
+/// The first time that the instruction at a label retired within the window.
 struct Marker {
   std::string name;
   std::uint64_t cycle = 0;
@@ -35,10 +19,44 @@ struct Marker {
 
 struct Recording {
   std::uint64_t first_cycle = 0;
-  std::uint64_t cycles = 0;
-  bool capped = false;  ///< the size limit ended it
+  std::uint64_t cycles = 0;  ///< 0 if the run ended before the window, which leaves no file
+  bool capped = false;       ///< the size limit ended it
   std::vector<Marker> markers;
   std::string header;  ///< the VCD's declarations
+};
+
+/// Runs a checked engine from reset, as Engine::run does.
+Stop record(Engine& engine, const Image& image, const WaveRequest& request,
+            const RunOptions& options, Recording& recording);
+
+/// What opens a window.
+struct Trigger {
+  std::optional<std::uint32_t> address;  ///< the instruction there
+  std::optional<isa::Command> command;
+  bool mismatch = false;
+
+  [[nodiscard]] bool wanted() const { return address || command || mismatch; }
+};
+
+/// Runs until the trigger and gives the cycle just before it, or else the stop that came first. A
+/// waveform has to show what led up to it, so the caller runs the program again to record.
+struct TriggerSearch {
+  std::optional<std::uint64_t> cycle;
+  Stop stop;
+};
+TriggerSearch find_trigger(Engine& engine, const Trigger& trigger, RunOptions options);
+
+/// Passes what it sees on to several observers, of which any may be null.
+class Observers : public Observer {
+ public:
+  Observers(std::initializer_list<Observer*> all);
+  /// Null if there is nobody to tell, which keeps the engine on its fast path.
+  Observer* get() { return all_.empty() ? nullptr : this; }
+  bool retired(const isa::Retirement& retirement, std::uint64_t cycle) override;
+  void stalled(isa::Stall cause, std::uint64_t cycles) override;
+
+ private:
+  std::vector<Observer*> all_;
 };
 
 }  // namespace synapsex::sim

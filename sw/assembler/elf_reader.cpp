@@ -163,6 +163,10 @@ Image read_elf(std::string_view bytes, const fs::path& path) {
     if (gelf_getshdr(section, &about) == nullptr || data == nullptr || data->d_buf == nullptr) {
       continue;
     }
+    if ((about.sh_flags & SHF_EXECINSTR) != 0) {
+      image.code.push_back(
+          {static_cast<std::uint32_t>(about.sh_addr), static_cast<std::uint32_t>(about.sh_size)});
+    }
     if (about.sh_type == SHT_SYMTAB) read_symbols(elf, data, about.sh_link, image);
     const char* name = elf_strptr(elf, header.e_shstrndx, about.sh_name);
     if (name != nullptr && name == kAliasSection) {

@@ -315,6 +315,10 @@ Image Emitter::finish(std::vector<std::uint32_t>& calls) {
   }
   check_overlaps();
   image.segments = join_neighbours(std::move(segments_));
+  for (const Segment& segment : image.segments) {
+    if (!segment.executable) continue;
+    image.code.push_back({segment.address, static_cast<std::uint32_t>(segment.bytes.size())});
+  }
   return image;
 }
 

@@ -1,8 +1,13 @@
 synapsex_library(jobs PUBLIC
+  assembler
   base
   data
+  debugger
+  engine
   isa
   report
+  runtime
+  trace
   workers
 )
 target_compile_definitions(jobs PRIVATE SYNAPSEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace synapsex::jobs {
 /// One ELF file, or source files, which may `.include "synapsex.inc"`. Throws InputError.
 Image load_program(const std::vector<std::filesystem::path>& files);
 
-inline constexpr std::uint64_t kDefaultMaxCycles = 500'000'000;
+inline constexpr std::uint64_t kDefaultMaxCycles = 100'000'000;
 
 enum class Ending { kExit, kFault, kCycleLimit, kInterrupted, kMismatch };
 
@@ -38,8 +39,7 @@ class Machine {
  public:
   /// With `settings.vcd` or `settings.fst`, the first run is recorded, within `waves`. So give
   /// those to one machine only, and clear them for the other workers.
-  explicit Machine(const Settings& settings, const sim::WaveRequest& waves = {});
-  ~Machine();
+  explicit Machine(const Settings& settings, sim::WaveRequest waves = {});
 
   /// For set_host, set_console and memory.
   sim::Engine& engine() { return *engine_; }
@@ -53,17 +53,21 @@ class Machine {
   Outcome run(const Observer& observer, std::uint64_t max_cycles = kDefaultMaxCycles,
               sim::Observer* watcher = nullptr);
 
+  /// Calls `work`, which runs the engine, and adds that file and line.
+  void locate_errors(const std::function<void()>& work);
   /// What a stop of engine().run() means for the loaded program.
   Outcome explain(const sim::Stop& stop);
-  /// What the run recorded; null if it recorded nothing.
-  [[nodiscard]] const sim::Recording* recording() const;
+  /// Moves the window that the first run records.
+  void record_from(std::uint64_t cycle) { waves_.from = cycle; }
+  /// Empty unless a run was to be recorded.
+  [[nodiscard]] const std::optional<sim::Recording>& recording() const { return recording_; }
 
  private:
-  Settings settings_;
+  std::uint32_t seed_;
   std::unique_ptr<sim::Engine> engine_;
   const Image* image_ = nullptr;
   sim::WaveRequest waves_;
-  std::unique_ptr<sim::Recording> recording_;
+  std::optional<sim::Recording> recording_;
 };
 
 }  // namespace synapsex::jobs

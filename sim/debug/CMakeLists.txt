@@ -1,0 +1,1 @@
+synapsex_library(debugger PUBLIC engine PRIVATE Threads::Threads)

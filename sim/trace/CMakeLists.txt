@@ -1,0 +1,1 @@
+synapsex_library(trace PUBLIC engine image)

@@ -1,0 +1,29 @@
+// From source to an ELF file, and back to text.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "models/image/image.hpp"
+
+namespace synapsex::jobs {
+
+/// Writes the ELF file, and returns what is in it.
+Image assemble(const std::vector<std::filesystem::path>& sources,
+               const std::filesystem::path& output);
+
+struct ListedInstruction {
+  std::uint32_t address = 0;
+  std::uint32_t word = 0;
+  std::string text;  ///< assembles to `word` again, under .set noreorder
+  std::vector<std::string> labels;
+  std::string meaning;  ///< with labels and OP_NEUR's names, where that differs from `text`
+  std::string place;    ///< file:line, where a source line begins
+  std::string source;
+};
+
+std::vector<ListedInstruction> disassemble(const Image& image);
+
+}  // namespace synapsex::jobs

@@ -1,0 +1,15 @@
+// Says why a program stopped, in the terms of its source.
+#pragma once
+
+#include <string>
+
+#include "sw/jobs/machine.hpp"
+
+namespace synapsex::jobs {
+
+Outcome diagnose(sim::Engine& engine, const Image& image, const sim::Stop& stop);
+
+/// The file and line of the OP_NEUR that the CPU is waiting for; empty if it waits for none.
+std::string locate_command(sim::Engine& engine, const Image& image);
+
+}  // namespace synapsex::jobs

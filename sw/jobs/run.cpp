@@ -1,0 +1,262 @@
+#include "sw/jobs/run.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "models/base/error.hpp"
+#include "models/base/files.hpp"
+#include "sim/debug/gdb_server.hpp"
+#include "sim/trace/listing.hpp"
+#include "sw/assembler/context.hpp"
+#include "sw/assembler/elf.hpp"
+#include "sw/jobs/replay.hpp"
+
+namespace synapsex::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Enough to see the triggering instruction enter the pipeline.
+constexpr std::uint64_t kCyclesBeforeTrigger = 8;
+constexpr std::uint64_t kCyclesBeforeMismatch = 1000;
+constexpr std::uint32_t kMaxPrintedDumpBytes = 1U << 20;
+
+std::optional<std::uint32_t> parse_number(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  std::uint32_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin() + (hexadecimal ? 2 : 0), text.end(), value,
+                                            hexadecimal ? 16 : 10);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+/// A number or a label, and perhaps +number.
+std::uint32_t parse_address(const Image& image, std::string_view text, std::string_view option) {
+  const std::string_view name = text.substr(0, text.find('+'));
+  const std::optional offset = name == text ? 0 : parse_number(text.substr(name.size() + 1));
+  const std::optional base = parse_number(name) ? parse_number(name) : image.address_of(name);
+  if (base && offset) return *base + *offset;
+  std::vector<std::string_view> labels;
+  labels.reserve(image.symbols.size());
+  for (const Symbol& symbol : image.symbols) labels.push_back(symbol.name);
+  throw InputError("{}: '{}' is not an address or a label of the program{}", option, text,
+                   base ? "" : assembler::suggestion(name, labels));
+}
+
+struct Load {
+  fs::path file;
+  std::uint32_t address = 0;
+  std::string bytes;
+};
+
+void require_memory(sim::Engine& engine, std::uint32_t address, std::uint32_t size,
+                    std::string_view option) {
+  if (engine.memory().readable(address, size) != nullptr && !isa::kBootRom.contains(address))
+    return;
+  throw InputError(
+      "{}: {} bytes at {:#010x} do not lie in one memory; data is at {:#010x} ({} MiB) "
+      "and external memory at {:#010x} ({} MiB)",
+      option, size, address, isa::kData.base, isa::kData.size >> 20, isa::kExternal.base,
+      isa::kExternal.size >> 20);
+}
+
+Load parse_load(const Image& image, sim::Engine& engine, const std::string& text) {
+  const std::size_t at = text.rfind('@');
+  if (at == std::string::npos) throw InputError("--load takes FILE@ADDRESS, not '{}'", text);
+  Load load{text.substr(0, at), parse_address(image, text.substr(at + 1), "--load")};
+  load.bytes = read_file(load.file, isa::kExternal.size);
+  require_memory(engine, load.address, load.bytes.size(), "--load");
+  return load;
+}
+
+Dump parse_dump(const Image& image, sim::Engine& engine, const std::string& text) {
+  const std::string range = text.substr(0, text.find('='));
+  const std::size_t colon = range.find(':');
+  const std::uint32_t size =
+      colon == std::string::npos ? 0 : parse_number(range.substr(colon + 1)).value_or(0);
+  if (size == 0 || text.size() == range.size() + 1) {
+    throw InputError("--dump takes ADDRESS:BYTES or ADDRESS:BYTES=FILE, not '{}'", text);
+  }
+  Dump dump{range.substr(0, colon), parse_address(image, range.substr(0, colon), "--dump"), size,
+            range == text ? "" : text.substr(range.size() + 1)};
+  require_memory(engine, dump.address, size, "--dump");
+  if (dump.file.empty() && size > kMaxPrintedDumpBytes) {
+    throw InputError("--dump prints at most {} bytes; write {}=FILE", kMaxPrintedDumpBytes, text);
+  }
+  return dump;
+}
+
+sim::Trigger parse_trigger(const Image& image, const Settings& settings, const std::string& text) {
+  if (text.empty()) return {};
+  const std::string lower = assembler::lower_case(text);
+  if (!image.address_of(text)) {
+    if (lower == "mismatch") {
+      if (settings.engine == "lockstep") return {.mismatch = true};
+      throw InputError("--at mismatch needs --engine lockstep");
+    }
+    for (std::uint32_t code = 0; code < 64; ++code) {
+      const std::string name = assembler::lower_case(sim::command_name(isa::Command{code}));
+      if (name == lower || name.ends_with(" " + lower)) return {.command = isa::Command{code}};
+    }
+  }
+  return {.address = parse_address(image, text, "--at")};
+}
+
+class Session {
+ public:
+  Session(const Settings& settings, const RunRequest& request, const Observer& observer)
+      : settings_(settings),
+        request_(request),
+        observer_(observer),
+        result_{load_program(request.program)},
+        machine_(settings, request.waves),
+        engine_(machine_.engine()),
+        trigger_(parse_trigger(result_.image, settings, request.trigger)) {
+    for (const std::string& text : request.loads) {
+      loads_.push_back(parse_load(result_.image, engine_, text));
+    }
+    for (const std::string& text : request.dumps) {
+      result_.dumps.push_back(parse_dump(result_.image, engine_, text));
+    }
+    check_options();
+  }
+
+  RunResult run() {
+    const Image& image = result_.image;
+    std::optional<sim::InstructionTrace> trace;
+    std::optional<sim::Profiler> profiler;
+    if (request_.trace) trace.emplace(image, request_.trace_lines, request_.trace);
+    if (request_.profile) profiler.emplace(image);
+    sim::Observers watchers{trace ? &*trace : nullptr, profiler ? &*profiler : nullptr};
+
+    load();
+    if (trigger_.wanted()) {
+      result_.outcome = run_from_trigger(watchers.get());
+    } else {
+      engine_.set_console(request_.console);
+      engine_.set_host(make_host(settings_, request_.host, observer_, engine_.memory()));
+      result_.outcome = request_.gdb_port
+                            ? debug(*request_.gdb_port, watchers.get())
+                            : machine_.run(observer_, request_.max_cycles, watchers.get());
+    }
+    if (profiler) result_.profile = profiler->profile();
+    result_.recording = machine_.recording();
+    for (Dump& dump : result_.dumps) {
+      std::vector<std::uint8_t> bytes = engine_.read(dump.address, dump.size);
+      if (dump.file.empty()) {
+        dump.bytes = std::move(bytes);
+      } else {
+        write_file(dump.file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void check_options() const {
+    const sim::WaveRequest& waves = request_.waves;
+    const bool records = !settings_.vcd.empty() || !settings_.fst.empty();
+    if (!records && (trigger_.wanted() || waves.from + waves.cycles > 0 || !waves.scopes.empty())) {
+      throw InputError(
+          "--at, --from, --cycles and --scope choose what a waveform holds; add "
+          "--vcd FILE or --fst FILE");
+    }
+    if (records && request_.gdb_port) {
+      throw InputError(
+          "--gdb cannot record a waveform, since halting changes the timing; use --at");
+    }
+    if (trigger_.wanted() && waves.from > 0) throw InputError("give --at or --from, not both");
+
+    std::vector<fs::path> taken = request_.program;
+    taken.push_back(request_.host.image);
+    for (const SourceFile& file : result_.image.files) taken.emplace_back(file.path);
+    for (const Load& load : loads_) taken.push_back(load.file);
+    std::vector<fs::path> outputs{settings_.vcd, settings_.fst};
+    for (const Dump& dump : result_.dumps) outputs.push_back(dump.file);
+    std::erase(outputs, "");
+    for (fs::path& output : outputs) {
+      for (const fs::path& input : taken) refuse_to_replace(output, {input});
+      if (!fs::is_directory(fs::absolute(output).parent_path())) {
+        throw InputError("{}: its folder does not exist; create it first", output.string());
+      }
+      output = fs::absolute(output).lexically_normal();
+    }
+    std::ranges::sort(outputs);
+    if (const auto twice = std::ranges::adjacent_find(outputs); twice != outputs.end()) {
+      throw InputError("{}: two outputs have this name; give each its own", twice->string());
+    }
+  }
+
+  void load() {
+    machine_.load(result_.image);
+    for (const Load& load : loads_) {
+      engine_.write(load.address,
+                    {reinterpret_cast<const std::uint8_t*>(load.bytes.data()), load.bytes.size()});
+    }
+  }
+
+  Outcome run_from_trigger(sim::Observer* watcher) {
+    Replay replay(engine_, request_.console);
+    replay.connect(make_host(settings_, request_.host, observer_, replay));
+    sim::TriggerSearch search;
+    machine_.locate_errors([&] {
+      search = sim::find_trigger(engine_, trigger_, {request_.max_cycles, observer_.interrupt});
+    });
+    if (!search.cycle) {
+      observer_.note(fmt::format("no waveform: the run did not reach '{}'", request_.trigger));
+      if (watcher == nullptr || observer_.cancelled()) return machine_.explain(search.stop);
+    }
+    const std::uint64_t window = request_.waves.cycles;
+    const std::uint64_t lead = !trigger_.mismatch ? std::min(kCyclesBeforeTrigger, window - 1)
+                               : window != 0      ? window
+                                                  : kCyclesBeforeMismatch;
+    machine_.record_from(search.cycle ? *search.cycle - std::min(lead, *search.cycle) : UINT64_MAX);
+    load();
+    replay.rewind();
+    return machine_.run(observer_, request_.max_cycles, watcher);
+  }
+
+  Outcome debug(std::uint16_t port, sim::Observer* watcher) {
+    const TemporaryFolder folder;
+    fs::path executable = fs::absolute(request_.program[0]);
+    if (!assembler::is_elf(read_file(executable))) {
+      executable = folder.path() / "program.elf";
+      write_file(executable, assembler::write_elf(result_.image));
+    }
+    const sim::GdbOptions options{
+        .port = port,
+        .entry = result_.image.entry,
+        .executable = executable,
+        .listening =
+            [this](std::uint16_t chosen) {
+              observer_.note(fmt::format(
+                  "waiting for GDB: gdb-multiarch -ex 'target remote 127.0.0.1:{}'", chosen));
+            },
+        .explain =
+            [this](const sim::Stop& stop) {
+              const Outcome outcome = machine_.explain(stop);
+              return sim::Crash{outcome.registers, outcome.message};
+            },
+        .run = {request_.max_cycles, observer_.interrupt, watcher}};
+    sim::Stop stop{};
+    machine_.locate_errors([&] { stop = sim::serve_gdb(engine_, options); });
+    if (stop.reason != sim::StopReason::kPaused) return machine_.explain(stop);
+    return machine_.run(observer_, request_.max_cycles, watcher);
+  }
+
+  const Settings& settings_;
+  const RunRequest& request_;
+  const Observer& observer_;
+  RunResult result_;
+  Machine machine_;
+  sim::Engine& engine_;
+  sim::Trigger trigger_;
+  std::vector<Load> loads_;
+};
+
+}  // namespace
+
+RunResult run(const Settings& settings, const RunRequest& request, const Observer& observer) {
+  return Session(settings, request, observer).run();
+}
+
+}  // namespace synapsex::jobs
