@@ -6,17 +6,10 @@
 #include <functional>
 
 #include "models/nn/images.hpp"
+#include "models/nn/loop.hpp"
 #include "models/nn/model.hpp"
 
 namespace synapsex::nn {
-
-struct Progress {
-  int epoch = 0;  ///< counted from 1
-  int epochs = 0;
-  int step = 0;  ///< steps done in this epoch
-  int steps = 0;
-  double loss = 0;  ///< this epoch's mean so far
-};
 
 /// The callbacks run on the calling thread.
 struct TrainOptions {

@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+add_executable(nn_benchmark EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(nn_benchmark PRIVATE nn CLI11::CLI11)
+target_compile_options(nn_benchmark PRIVATE -O0)
+synapsex_warnings(nn_benchmark)

@@ -1,0 +1,64 @@
+// The training loop, for any loss: shuffling, the rate's schedule, early stopping and cancelling.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "models/base/random.hpp"
+#include "models/nn/learner.hpp"
+#include "models/nn/specification.hpp"
+
+namespace synapsex::nn {
+
+struct Progress {
+  int epoch = 0;  ///< counted from 1
+  int epochs = 0;
+  int step = 0;  ///< steps done in this epoch
+  int steps = 0;
+  double loss = 0;  ///< this epoch's mean so far
+};
+
+/// How good a network is on held-out data. The higher score wins, and then the lower loss.
+struct Merit {
+  double score = 0;
+  double loss = 0;
+};
+
+/// What is learned.
+class Task {
+ public:
+  virtual ~Task() = default;
+  /// Writes the samples' inputs, augmented, end to end.
+  virtual void prepare(std::span<const int> samples, Random& random,
+                       std::span<std::uint8_t> inputs) = 0;
+  /// Returns the mean loss of the samples just prepared, and writes its gradient.
+  virtual double loss(std::span<const int> samples, std::span<const float> outputs,
+                      std::span<float> gradient) = 0;
+  /// Called at the end of each epoch.
+  virtual Merit validate(const FrozenNetwork& network) = 0;
+  /// Called when the network just validated is the best so far.
+  virtual void keep() {}
+};
+
+struct Control {
+  std::uint64_t seed = 1;
+  const std::atomic<bool>* cancel = nullptr;
+  std::function<void(const Progress&)> on_step;
+};
+
+struct Fit {
+  FrozenNetwork best;  ///< not calibrated
+  int best_epoch = 0;  ///< counted from 1
+  bool interrupted = false;
+  double samples_per_second = 0;
+};
+
+/// An epoch visits each of `samples` once; list one twice to see it twice. A run that diverges ends
+/// with its best epoch so far, or with an InputError if it has none.
+Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparameters& hyper,
+        const Control& control);
+
+}  // namespace synapsex::nn
