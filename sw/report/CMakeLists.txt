@@ -1,1 +1,1 @@
-synapsex_library(report PUBLIC base PRIVATE nlohmann_json::nlohmann_json)
+synapsex_library(report PUBLIC base nn PRIVATE nlohmann_json::nlohmann_json)

@@ -12,7 +12,7 @@
 
 namespace synapsex::report {
 
-/// A JSON value to be written. It spares its users the seconds that nlohmann/json takes to compile.
+/// A JSON value. It spares its users the seconds that nlohmann/json takes to compile.
 ///   Json{{"count", 3}, {"names", std::vector<std::string>{"a", "b"}}}
 class Json {
  public:
@@ -52,8 +52,23 @@ class Json {
   /// Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string text() const;
 
+  /// Throws InputError, naming the file and the line.
+  static Json read(const std::filesystem::path& file);
+  /// The member `key` of an object, if it is there and holds a T. Whole numbers from 0 up are read
+  /// as std::uint64_t.
+  template <typename T>
+  [[nodiscard]] const T* find(std::string_view key) const {
+    const Json* found = member(key);
+    return found != nullptr ? std::get_if<T>(&found->value_) : nullptr;
+  }
+
  private:
+  [[nodiscard]] const Json* member(std::string_view key) const;
+
   Value value_;
 };
+
+/// `bytes` with whatever is not UTF-8 replaced by U+FFFD.
+std::string valid_utf8(std::string_view bytes);
 
 }  // namespace synapsex::report
