@@ -43,9 +43,9 @@ class Adam {
       value[at] = updated;
     }
     EIGEN_ALWAYS_INLINE void prefetch(std::size_t at) const {
-      __builtin_prefetch(value + at);
-      __builtin_prefetch(mean + at);
-      __builtin_prefetch(square + at);
+      nn::prefetch(value + at);
+      nn::prefetch(mean + at);
+      nn::prefetch(square + at);
     }
   };
 

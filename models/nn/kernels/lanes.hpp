@@ -70,8 +70,13 @@ EIGEN_ALWAYS_INLINE float sum(Lanes value) {
   return total;
 }
 
-/// out[i * stride][j] = in[j][i], for sixteen Lanes.
-EIGEN_ALWAYS_INLINE void transpose(const Lanes* in, Lanes* out, int stride) {
+EIGEN_ALWAYS_INLINE void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // or GCC deletes the calls to a function that only prefetches
+}
+
+/// out[i][j] = in[j][i], for sixteen Lanes.
+EIGEN_ALWAYS_INLINE void transpose(const Lanes* in, Lanes* out) {
   for (int row = 0; row < kPackets; ++row) {
     for (int column = 0; column < kPackets; ++column) {
       packet::PacketBlock<Packet> block;
@@ -80,7 +85,7 @@ EIGEN_ALWAYS_INLINE void transpose(const Lanes* in, Lanes* out, int stride) {
       }
       packet::ptranspose(block);
       for (int i = 0; i < kPacketSize; ++i) {
-        out[(column * kPacketSize + i) * stride].packets[row] = block.packet[i];
+        out[column * kPacketSize + i].packets[row] = block.packet[i];
       }
     }
   }

@@ -79,7 +79,7 @@ void multiply_tile(const TileJob& job) {
     const float* ahead = weights + job.ahead_offset + job.ahead_per_step * segment.steps;
     tile.template accumulate<Direction>(
         weights, segment.vectors, segment.steps,
-        [ahead](std::ptrdiff_t step) { __builtin_prefetch(ahead + step * kTileRows); });
+        [ahead](std::ptrdiff_t step) { prefetch(ahead + step * kTileRows); });
   }
   tile.each(job.rows, [&](int row, int at, Lanes& total) { out[at * channels + row] = total; });
 }
@@ -274,7 +274,7 @@ class Linear final : public Operation {
     for (std::ptrdiff_t column = 0; column < columns; ++column) {
       const Lanes* source = gradient + column * outputs_ + panel * kLanes;
       if (width < kLanes) std::copy_n(source, width, padded);
-      transpose(width < kLanes ? padded : source, rows[column], 1);
+      transpose(width < kLanes ? padded : source, rows[column]);
     }
   }
 

@@ -132,7 +132,7 @@ void Network::load(const Batch& batch, std::span<const std::uint8_t> images) {
         float* __restrict values = rows[row].floats();
         for (int at = 0; at < count; ++at) values[at] = (bytes[at] - zero) * scale;
       }
-      transpose(rows, columns, 1);
+      transpose(rows, columns);
       std::copy_n(columns, count, input + group * pixels + first);
     }
   });
