@@ -1,1 +1,1 @@
-synapsex_library(regress PUBLIC engine)
+synapsex_library(regress PUBLIC engine PRIVATE compile nn npu)

@@ -5,6 +5,7 @@ synapsex_library(jobs PUBLIC
   debugger
   engine
   isa
+  regress
   report
   runtime
   trace
