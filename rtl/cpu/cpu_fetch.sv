@@ -42,7 +42,9 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
                       adr: {address[31:2], 2'b0}, dat: '0};
 
   always_ff @(posedge clk_i) begin
-    next_pc_q <= flush_i ? flush_pc_i : accepted ? address + 4 : address;
+    if (flush_i) next_pc_q <= flush_pc_i;
+    else if (accepted) next_pc_q <= address + 4;
+    else if (jump_i) next_pc_q <= target_i;
     if (accepted) pc_q <= address;
     waiting_q <= accepted || unanswered;
     stale_q   <= unanswered && (flush_i || stale_q);

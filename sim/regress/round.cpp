@@ -30,7 +30,8 @@ bool record(Engine& engine, const Stop& stop, bool needs_npu_job, RoundResult& r
   } else if (stop.reason != StopReason::kExit) {
     result.failure = fmt::format("it does not end; after {} cycles the pc is {:#010x}",
                                  counts.cycles, engine.registers().pc);
-  } else if (counts.instructions_compared == 0 || (needs_npu_job && counts.npu_jobs_compared == 0)) {
+  } else if (counts.instructions_compared == 0 ||
+             (needs_npu_job && counts.npu_jobs_compared == 0)) {
     result.failure = "nothing was compared";
   }
   return result.failure.empty();
@@ -63,7 +64,8 @@ RoundResult run_round(const Round& round, Engine& engine) {
   while (result.programs < round.programs) {
     if (result.programs++ > 0) engine.reset();
     random_program(seeds.bits()).load_into(engine);
-    const Stop stop = engine.run({.max_cycles = kCycleLimitPerLatency * (options.memory_latency + 10)});
+    const Stop stop =
+        engine.run({.max_cycles = kCycleLimitPerLatency * (options.memory_latency + 10)});
     if (!record(engine, stop, false, result)) {
       return failed(fmt::format("random program {}", result.programs));
     }

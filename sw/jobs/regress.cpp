@@ -54,9 +54,9 @@ RegressResult regress(const Settings& settings, const RegressRequest& request,
     if (!result.failure.empty()) total.failures.push_back({first_round + index, result.failure});
     const double by_time = request.seconds > 0 ? elapsed() / request.seconds : 0;
     const double by_count = static_cast<double>(total.programs) / static_cast<double>(programs);
-    observer.progress({"regress", std::min(1.0, std::max(by_time, by_count)),
-                       fmt::format("{} programs, {} mismatches", total.programs,
-                                   total.failures.size())});
+    observer.progress(
+        {"regress", std::min(1.0, std::max(by_time, by_count)),
+         fmt::format("{} programs, {} mismatches", total.programs, total.failures.size())});
     return total.failures.size() < kMaxRegressFailures;
   };
 

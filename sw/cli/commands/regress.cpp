@@ -11,7 +11,8 @@ class Regress final : public Command {
  public:
   Description describe() override {
     std::vector<std::string> configurations;
-    for (const isa::Configuration& row : isa::configurations()) configurations.emplace_back(row.name);
+    for (const isa::Configuration& row : isa::configurations())
+      configurations.emplace_back(row.name);
     return {"regress",
             "Test the RTL against the golden model, with random programs and NPU jobs",
             "synapsex regress --seconds 60 --seed 7",
@@ -64,9 +65,11 @@ class Regress final : public Command {
 
  private:
   [[nodiscard]] std::string replay(std::uint64_t round) const {
-    std::string line = fmt::format("synapsex regress --seed {} --round {}", settings.seed, round + 1);
+    std::string line =
+        fmt::format("synapsex regress --seed {} --round {}", settings.seed, round + 1);
     if (!request_.configuration.empty()) line += " --config " + request_.configuration;
-    if (request_.memory_latency != 0) line += fmt::format(" --mem-latency {}", request_.memory_latency);
+    if (request_.memory_latency != 0)
+      line += fmt::format(" --mem-latency {}", request_.memory_latency);
     return line;
   }
 
