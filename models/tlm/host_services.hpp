@@ -73,8 +73,10 @@ class Storage {
   virtual ~Storage() = default;
   /// Gives the same pointers for as long as nothing is saved under this prefix.
   virtual ModelSet load(const std::string& prefix) = 0;
-  /// The classes of network `id`, which the set must hold.
-  virtual std::vector<std::string> class_names(const std::string& prefix, std::uint32_t id) = 0;
+  /// Network `id`, which the set must hold, without its weights.
+  virtual const nn::Model& describe(const std::string& prefix, std::uint32_t id) = 0;
+  /// Asked before training, so that hours of it are not lost.
+  virtual void require_writable() = 0;
   virtual void save(const std::string& prefix, const ModelSet& set) = 0;
   /// Keeps interrupted work apart from every finished set.
   virtual void save_interrupted(const ModelSet& set) = 0;

@@ -8,6 +8,7 @@ synapsex_library(jobs PUBLIC
   regress
   report
   runtime
+  tlm_host
   trace
   workers
 )

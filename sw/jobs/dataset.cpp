@@ -19,12 +19,16 @@ data::Effort file_effort(const Settings& settings, const Observer& observer, std
           .interrupt = observer.interrupt};
 }
 
+void note_skipped(const std::filesystem::path& folder, const data::Listing& listing,
+                  const Observer& observer) {
+  if (listing.skipped == 0) return;
+  observer.note(
+      fmt::format("{}: skipped {} stray or hidden file(s)", folder.string(), listing.skipped));
+}
+
 data::ClassFolders survey_classes(const std::filesystem::path& folder, const Observer& observer) {
   data::ClassFolders found = data::list_classes(folder);
-  if (found.skipped > 0) {
-    observer.note(fmt::format("{}: skipped {} file(s): hidden, not images, or in no class folder",
-                              folder.string(), found.skipped));
-  }
+  note_skipped(folder, found, observer);
   if (!found.empty_folders.empty()) {
     observer.note(fmt::format("{}: skipped folder(s) with no images: {}", folder.string(),
                               fmt::join(found.empty_folders, ", ")));

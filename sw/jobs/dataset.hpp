@@ -15,6 +15,9 @@ data::SampleSummary write_dataset(const Settings& settings, data::SampleRequest 
 /// File work that shows as `stage` in the observer's progress.
 data::Effort file_effort(const Settings& settings, const Observer& observer, std::string stage);
 
+void note_skipped(const std::filesystem::path& folder, const data::Listing& listing,
+                  const Observer& observer);
+
 /// Lists a folder of classes, and tells the user what was left out.
 data::ClassFolders survey_classes(const std::filesystem::path& folder, const Observer& observer);
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <string>
 
 #include "models/base/memory.hpp"
 #include "models/npu/device.hpp"
+#include "models/tlm/host_commands.hpp"
 #include "sw/jobs/job.hpp"
 
 namespace synapsex::jobs {
@@ -12,6 +15,32 @@ namespace synapsex::jobs {
 struct HostFiles {
   std::filesystem::path image;  ///< what INFER_ANN classifies; may be empty
   std::filesystem::path data;   ///< what TRAIN_ANN learns from; may be empty
+  std::string default_prefix = "weights";
+  std::string forced_prefix;  ///< if given, it replaces every prefix in the program
+};
+
+/// The host for any number of runs on one engine. Weights are read and quantised once.
+class HostSession {
+ public:
+  /// Throws InputError if the data folder is unusable.
+  HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
+              Memory& memory, const tlm::TrainingOverrides& overrides = {});
+  ~HostSession();
+
+  tlm::Host& host();
+  /// Valid while this object lives.
+  npu::HostHandler handler();
+  /// Null without a data folder.
+  tlm::DataSet* data();
+
+  /// Makes this the image for the runs that follow. Throws InputError if it cannot be read.
+  void set_image(const std::filesystem::path& image);
+  /// That image, as `model` takes it.
+  std::vector<std::uint8_t> input_for(const nn::Model& model);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// For one run of a program, after the engine's reset:

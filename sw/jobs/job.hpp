@@ -24,6 +24,8 @@ struct Settings {
   std::filesystem::path fst;
 
   static int available_cores();
+  /// The seed as the NPU's register holds it.
+  [[nodiscard]] std::uint32_t mask_seed() const { return seed ^ seed >> 32; }
   void fields(auto& archive) {
     archive(engine, configuration, model, seed, jobs, memory_latency, vcd, fst);
   }

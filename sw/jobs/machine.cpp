@@ -79,7 +79,7 @@ void Outcome::require_success() const {
 }
 
 Machine::Machine(const Settings& settings, sim::WaveRequest waves)
-    : seed_(settings.seed ^ settings.seed >> 32),
+    : seed_(settings.mask_seed()),
       engine_(sim::make_engine(engine_options(settings))),
       waves_(std::move(waves)) {
   waves_.vcd = settings.vcd;

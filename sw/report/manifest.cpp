@@ -1,5 +1,7 @@
 #include "sw/report/manifest.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 
 #include "models/base/error.hpp"
@@ -16,7 +18,15 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
+void require_json_name(const fs::path& manifest) {
+  if (strcasecmp(manifest.extension().c_str(), ".json") != 0) {
+    throw InputError("{}: only project manifests are supported, and their names end in .json",
+                     manifest.string());
+  }
+}
+
 void require_replaceable(const fs::path& manifest) {
+  require_json_name(manifest);
   try {
     if (fs::exists(manifest)) read_stored_json(manifest, kFormat);
   } catch (const InputError&) {
@@ -80,6 +90,7 @@ void write_manifest(const fs::path& manifest, const SetLocation& location) {
 }
 
 Project read_manifest(const fs::path& manifest) {
+  require_json_name(manifest);
   const Json json = read_stored_json(manifest, kFormat);
   const auto* prefix = json.find<std::string>("prefix");
   const auto* networks = json.find<Json::Array>("networks");

@@ -50,27 +50,6 @@ std::string_view keyword_name(isa::LayerKeyword keyword) {
   return "";
 }
 
-[[noreturn]] void throw_missing(const SetLocation& location, std::uint32_t id) {
-  const std::string missing = (location.folder / location.weights_name(id)).lexically_normal();
-  const fs::path pytorch = fs::path(missing).replace_extension(".pt");
-  if (fs::exists(pytorch)) {
-    throw InputError(
-        "{}: no such file. {} is a PyTorch file, which SynapseX cannot load; retrain "
-        "with: synapsex train DIR --model {}",
-        missing, pytorch.string(), location.folder.string());
-  }
-  if (fs::exists(location.backup_folder())) {
-    throw InputError(
-        "{}: no such weight file; restore it, train again, or use the set before with "
-        "--model {}",
-        missing, location.backup_folder().lexically_normal().string());
-  }
-  throw InputError(
-      "{}: no such weight file; run 'synapsex train DIR', or give --model the folder "
-      "that has it",
-      missing);
-}
-
 bool has_weights(const fs::path& model_folder, const std::string& prefix) {
   return !SetReader(SetLocation::of(model_folder, prefix)).weights().empty();
 }
@@ -137,6 +116,27 @@ ModelSet load_files(const WeightFiles& files, const SetLocation& location, Readi
     if (!set.contains(id)) throw_missing(location, id);
   }
   return set;
+}
+
+void throw_missing(const SetLocation& location, std::uint32_t id) {
+  const std::string missing = (location.folder / location.weights_name(id)).lexically_normal();
+  const fs::path pytorch = fs::path(missing).replace_extension(".pt");
+  if (fs::exists(pytorch)) {
+    throw InputError(
+        "{}: no such file. {} is a PyTorch file, which SynapseX cannot load; retrain "
+        "with: synapsex train DIR --model {}",
+        missing, pytorch.string(), location.folder.string());
+  }
+  if (fs::exists(location.backup_folder())) {
+    throw InputError(
+        "{}: no such weight file; restore it, train again, or use the set before with "
+        "--model {}",
+        missing, location.backup_folder().lexically_normal().string());
+  }
+  throw InputError(
+      "{}: no such weight file; run 'synapsex train DIR', or give --model the folder "
+      "that has it",
+      missing);
 }
 
 std::string set_identity(const nn::Model& member) { return note(member, kIdentityNote); }

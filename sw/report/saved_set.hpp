@@ -29,6 +29,9 @@ ModelSet load_set(const SetLocation& location, Reading reading = Reading::kWhole
 /// The same for files with any names. `location` is for naming a missing one.
 ModelSet load_files(const WeightFiles& files, const SetLocation& location, Reading reading);
 
+/// The InputError for a weight file that is not there, with the likeliest remedy.
+[[noreturn]] void throw_missing(const SetLocation& location, std::uint32_t id);
+
 /// The same for every copy of one saved set, and different for any other.
 std::string set_identity(const nn::Model& member);
 

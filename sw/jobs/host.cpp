@@ -1,0 +1,77 @@
+#include "sw/jobs/host.hpp"
+
+#include "models/base/error.hpp"
+#include "sw/data/images.hpp"
+#include "sw/jobs/host_files.hpp"
+
+namespace synapsex::jobs {
+
+struct HostSession::State {
+  FolderStorage storage;
+  std::optional<FolderData> data;
+  std::optional<tlm::Host> host;
+  std::filesystem::path image;
+  /// The image in the shape last asked for, which is nearly always the next one too.
+  data::Picture picture{.shape = nn::Specification().input};
+};
+
+HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
+                         Memory& memory, const tlm::TrainingOverrides& overrides)
+    : state_(std::make_unique<State>(FolderStorage(settings.model, files, observer))) {
+  if (!files.data.empty()) state_->data.emplace(settings, files.data, observer);
+  if (!files.image.empty()) set_image(files.image);
+  const auto progress = [show = observer.progress](std::string_view stage, double fraction,
+                                                   std::string_view detail) {
+    show({std::string(stage), fraction, std::string(detail)});
+  };
+  state_->host.emplace(
+      tlm::HostOptions{isa::configuration(settings.configuration), settings.seed, settings.jobs,
+                       overrides, observer.interrupt},
+      tlm::HostServices{&state_->storage,
+                        data(),
+                        [this](const nn::Model& model) { return input_for(model); },
+                        {},
+                        {progress, observer.note}},
+      memory);
+}
+
+HostSession::~HostSession() = default;
+
+tlm::Host& HostSession::host() { return *state_->host; }
+
+npu::HostHandler HostSession::handler() {
+  return [this](isa::Command command, const isa::Operands& operands) {
+    return host().execute(command, operands);
+  };
+}
+
+tlm::DataSet* HostSession::data() { return state_->data ? &*state_->data : nullptr; }
+
+void HostSession::set_image(const std::filesystem::path& image) {
+  state_->picture = data::read_image(image, state_->picture.shape);
+  state_->image = image;
+}
+
+std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
+  if (state_->image.empty()) return {};
+  if (model.preprocessing != data::kPreprocessing) {
+    throw InputError(
+        "the network needs the preprocessing '{}', and this SynapseX has '{}'; "
+        "upgrade, or train again",
+        model.preprocessing, data::kPreprocessing);
+  }
+  const nn::Shape shape = model.network.graph.layers.front().shape;
+  if (state_->picture.shape != shape) state_->picture = data::read_image(state_->image, shape);
+  return state_->picture.pixels;
+}
+
+npu::HostHandler make_host(const Settings& settings, const HostFiles& files,
+                           const Observer& observer, Memory& memory) {
+  const auto session = std::make_shared<HostSession>(settings, files, observer, memory);
+  session->host().begin();
+  return [session](isa::Command command, const isa::Operands& operands) {
+    return session->host().execute(command, operands);
+  };
+}
+
+}  // namespace synapsex::jobs

@@ -1,0 +1,124 @@
+#include "sw/jobs/host_files.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "models/base/error.hpp"
+#include "sw/data/images.hpp"
+#include "sw/jobs/dataset.hpp"
+#include "sw/report/manifest.hpp"
+
+namespace synapsex::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxListedFailures = 20;
+
+}  // namespace
+
+FolderData::FolderData(Settings settings, const fs::path& folder, Observer observer)
+    : settings_(std::move(settings)), observer_(std::move(observer)) {
+  const data::Splits splits = data::find_splits(folder);
+  if (splits.training.empty()) {
+    throw InputError("{}: it has splits, but no train/ among them", folder.string());
+  }
+  training_ = survey_classes(splits.training, observer_);
+  if (class_names().size() < 2) {
+    throw InputError("{}: it has one class, '{}'; training needs two class folders or more",
+                     splits.training.string(), class_names()[0]);
+  }
+  for (const std::string& name : class_names()) {
+    if (report::valid_utf8(name) != name) {
+      throw InputError("{}: its name is not UTF-8; rename it", (splits.training / name).string());
+    }
+  }
+  if (!splits.validation.empty()) {
+    validation_ = survey_classes(splits.validation, observer_);
+    data::match_classes(validation_, class_names());
+  }
+}
+
+bool FolderData::is_colour() {
+  if (!colour_) colour_ = data::are_colour(training_.files, {settings_.jobs});
+  return *colour_;
+}
+
+const tlm::TrainingImages& FolderData::images(nn::Shape shape) {
+  if (!images_ || images_->training.shape != shape) {
+    images_.reset();  // never two copies in memory
+    images_ = {read(training_, shape), read(validation_, shape), std::string(data::kPreprocessing)};
+  }
+  return *images_;
+}
+
+nn::ImageSet FolderData::read(const data::ClassFolders& found, nn::Shape shape) const {
+  data::LoadedImages loaded = data::read_images(
+      found.files, shape, file_effort(settings_, observer_, "reading images"), found.folder);
+  if (!loaded.failures.empty()) {
+    std::string message =
+        fmt::format("{} image(s) cannot be read; repair or remove them:", loaded.failures.size());
+    std::size_t listed = 0;
+    for (const auto& [index, failure] : loaded.failures) {
+      if (listed++ < kMaxListedFailures) message += "\n  " + failure;
+    }
+    throw InputError("{}", message);
+  }
+  return {shape, std::move(loaded.pixels), found.labels, found.class_names};
+}
+
+FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer observer)
+    : folder_(std::move(model_folder)), files_(std::move(files)), observer_(std::move(observer)) {}
+
+tlm::ModelSet FolderStorage::load(const std::string& prefix) {
+  tlm::ModelSet& set = loaded_[resolve(prefix)];
+  if (set.empty()) set = report::load_set(locate(prefix));
+  return set;
+}
+
+const nn::Model& FolderStorage::describe(const std::string& prefix, std::uint32_t id) {
+  tlm::ModelSet& set = headers_[resolve(prefix)];
+  if (set.empty()) set = report::load_set(locate(prefix), report::Reading::kHeadersOnly);
+  if (!set.contains(id)) report::throw_missing(locate(prefix), id);
+  return *set[id];
+}
+
+void FolderStorage::require_writable() {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error || access(folder_.c_str(), W_OK) != 0) {
+    throw InputError("{}: weights cannot be saved there: {}; give --model another folder",
+                     folder_.string(), error ? error.message() : std::strerror(errno));
+  }
+}
+
+void FolderStorage::save(const std::string& prefix, const tlm::ModelSet& set) {
+  loaded_.clear();
+  headers_.clear();
+  report::save_set(locate(prefix), set);
+  report::mark_latest(folder_, resolve(prefix));
+}
+
+void FolderStorage::save_interrupted(const tlm::ModelSet& set) {
+  const report::SetLocation location{folder_, std::string(report::kInterruptedPrefix)};
+  report::save_set(location, set);
+  observer_.note(fmt::format("the best weights so far are in {}_*; use them with --prefix {}",
+                             (folder_ / location.stem).lexically_normal().string(), location.stem));
+}
+
+void FolderStorage::save_project(const std::string& file, const std::string& prefix) {
+  report::write_manifest(report::path_inside(folder_, file), locate(prefix));
+}
+
+std::string FolderStorage::resolve(const std::string& prefix) const {
+  if (!files_.forced_prefix.empty()) return files_.forced_prefix;
+  return prefix.empty() ? files_.default_prefix : prefix;
+}
+
+report::SetLocation FolderStorage::locate(const std::string& prefix) const {
+  return report::SetLocation::of(folder_, resolve(prefix));
+}
+
+}  // namespace synapsex::jobs

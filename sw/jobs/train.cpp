@@ -1,0 +1,64 @@
+#include "sw/jobs/train.hpp"
+
+#include "models/base/error.hpp"
+#include "sw/jobs/host.hpp"
+#include "sw/report/saved_set.hpp"
+
+namespace synapsex::jobs {
+namespace {
+
+std::filesystem::path choose_program(tlm::DataSet& data, const Observer& observer) {
+  if (!data.is_colour()) return shipped_file("asm/training.asm");
+  observer.note(
+      "the images are in colour, so asm/photos.asm trains convolutional networks; dense ones do "
+      "badly on photographs");
+  return shipped_file("asm/photos.asm");
+}
+
+}  // namespace
+
+TrainResult train(const Settings& settings, const TrainRequest& request, const Observer& observer) {
+  if (request.data.empty()) throw InputError("the name of the data folder is empty");
+  if (!request.prefix.empty()) report::SetLocation::of(settings.model, request.prefix);
+  for (const auto& waves : {settings.vcd, settings.fst})
+    refuse_to_replace(waves, {request.program});
+  Machine machine(settings);
+  HostSession session(settings, {.data = request.data, .forced_prefix = request.prefix}, observer,
+                      machine.engine().memory(),
+                      {request.epochs, request.tune ? request.generations : 0, request.population});
+  tlm::Host& host = session.host();
+  TrainResult result{request.program.empty() ? choose_program(*session.data(), observer)
+                                             : request.program};
+  const Image program = load_program({result.program});
+  machine.engine().set_host(session.handler());
+  machine.load(program);
+  host.begin();
+  try {
+    const Outcome outcome = machine.run(observer, request.max_cycles);
+    outcome.require_success();
+    result.statistics = outcome.statistics;
+  } catch (const std::exception&) {
+    try {
+      host.save_unfinished_work();
+    } catch (const std::runtime_error& second) {
+      observer.note(fmt::format("the networks trained so far are not saved: {}", second.what()));
+    }
+    throw;
+  }
+
+  if (host.models().empty()) {
+    throw InputError("{}: it trains no network; add TRAIN_ANN", result.program.string());
+  }
+  if (host.has_unsaved_work()) {
+    observer.note("the program ends without SAVE_ALL, so its networks are saved now");
+    host.save_all(host.prefix());
+  }
+  result.prefix = !request.prefix.empty() ? request.prefix : host.prefix();
+  if (result.prefix.empty()) result.prefix = report::kDefaultPrefix;
+  for (const auto& [id, model] : host.models()) {
+    result.networks.push_back({id, model, host.samples_per_second(id)});
+  }
+  return result;
+}
+
+}  // namespace synapsex::jobs
