@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "models/base/error.hpp"
 #include "models/isa/instructions.hpp"
+#include "sim/trace/view.hpp"
 
 namespace synapsex::sim {
 namespace {
@@ -13,19 +15,24 @@ constexpr std::uint64_t kCyclesPerSlice = 1024;
 
 class LabelWatcher : public Observer {
  public:
-  LabelWatcher(const Image& image, std::vector<Marker>& markers) : markers_(markers) {
+  LabelWatcher(const Image& image, Recording& recording) : recording_(recording) {
     for (const Symbol& symbol : image.symbols) {
       if (symbol.code) unseen_.emplace(symbol.address, symbol.name);
     }
   }
   bool retired(const isa::Retirement& retirement, std::uint64_t cycle) override {
-    if (auto label = unseen_.extract(retirement.pc)) markers_.push_back({label.mapped(), cycle});
+    if (auto label = unseen_.extract(retirement.pc)) {
+      recording_.markers.push_back({label.mapped(), cycle});
+    }
+    if (recording_.entry_cycle == 0 && !isa::kBootRom.contains(retirement.pc)) {
+      recording_.entry_cycle = cycle;
+    }
     return true;
   }
 
  private:
   std::unordered_map<std::uint32_t, std::string> unseen_;
-  std::vector<Marker>& markers_;
+  Recording& recording_;
 };
 
 class TriggerWatcher : public Observer {
@@ -46,6 +53,21 @@ class TriggerWatcher : public Observer {
   const Trigger& trigger_;
 };
 
+void check_scopes(const WaveRequest& request, const std::string& header) {
+  if (request.scopes.empty()) return;
+  const std::map signals = declared_signals(header);
+  for (const std::string& scope : request.scopes) {
+    const std::string name = "TOP." + scope;
+    const auto inside = signals.lower_bound(name + '.');
+    if (signals.contains(name) ||
+        (inside != signals.end() && inside->first.starts_with(name + '.')))
+      continue;
+    throw InputError(
+        "the RTL has no scope '{}'; choose soc.cpu, soc.npu, soc.crossbar or another instance",
+        scope);
+  }
+}
+
 }  // namespace
 
 Stop record(Engine& engine, const Image& image, const WaveRequest& request,
@@ -62,12 +84,11 @@ Stop record(Engine& engine, const Image& image, const WaveRequest& request,
     return stop.reason == StopReason::kCycleLimit && now() < limit;
   };
 
-  recording = {.first_cycle = request.from};
+  recording = {.first_cycle = request.from, .words = request.words};
   if (!run_until(request.from, options.observer)) return stop;
   WaveFile file(request);
-  file.start(engine);
-  LabelWatcher labels(image, recording.markers);
-  Observers observers{&labels, options.observer};
+  LabelWatcher labels(image, recording);
+  Observers observers{file.start(engine), &labels, options.observer};
   const std::uint64_t end =
       request.cycles == 0 ? UINT64_MAX : now() + std::min(request.cycles, UINT64_MAX - now());
   while (now() < end && !file.full() &&
@@ -76,6 +97,7 @@ Stop record(Engine& engine, const Image& image, const WaveRequest& request,
   file.close();
   recording.capped = file.full();
   recording.header = file.header();
+  check_scopes(request, recording.header);
   const std::uint64_t last = file.full() ? file.last_time() / kWaveTimePerCycle : now();
   recording.cycles = std::max(last, request.from + 1) - request.from;
   std::erase_if(recording.markers, [last](const Marker& marker) { return marker.cycle > last; });

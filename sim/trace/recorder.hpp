@@ -19,9 +19,11 @@ struct Marker {
 
 struct Recording {
   std::uint64_t first_cycle = 0;
-  std::uint64_t cycles = 0;  ///< 0 if the run ended before the window, which leaves no file
-  bool capped = false;       ///< the size limit ended it
+  std::uint64_t cycles = 0;       ///< 0 if the run ended before the window, which leaves no file
+  bool capped = false;            ///< the size limit ended it
+  std::uint64_t entry_cycle = 0;  ///< in which the first instruction outside the boot ROM retired
   std::vector<Marker> markers;
+  std::vector<WatchedWord> words;
   std::string header;  ///< the VCD's declarations
 };
 

@@ -92,9 +92,14 @@ WaveFile::~WaveFile() {
   if (!full_) store(pending_);
 }
 
-void WaveFile::start(Engine& engine) {
-  engine.start_waves({[this](std::string_view text) { take(text); }, request_.scopes});
+Observer* WaveFile::start(Engine& engine) {
+  if (!request_.words.empty()) probe_ = std::make_unique<MemoryProbe>(engine, request_.words);
+  engine.start_waves({[this](std::string_view text) {
+                        if (!text.empty()) take(probe_ ? probe_->merge(text) : text);
+                      },
+                      request_.scopes});
   engine_ = &engine;
+  return probe_.get();
 }
 
 // Only whole time steps are stored, so a file that was cut short is still true to its end.
@@ -127,6 +132,7 @@ void WaveFile::store(std::string_view text) {
 
 void WaveFile::close() {
   if (engine_ != nullptr) std::exchange(engine_, nullptr)->stop_waves();
+  if (probe_) take(probe_->merge({}));
   if (!full_) store(std::exchange(pending_, {}));
   if (vcd_ && std::fclose(vcd_.release()) != 0) write_error_ = errno;
   const std::unique_ptr<Converter> converter = std::move(fst_);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/trace/memory_probe.hpp"
 
 namespace synapsex::sim {
 
@@ -20,8 +20,9 @@ struct WaveRequest {
   std::filesystem::path vcd;
   std::filesystem::path fst;
   std::vector<std::string> scopes;  ///< such as "soc.cpu"; empty for all
-  std::uint64_t from = 0;           ///< the first cycle
-  std::uint64_t cycles = 0;         ///< 0: until the run ends
+  std::vector<WatchedWord> words;
+  std::uint64_t from = 0;    ///< the first cycle
+  std::uint64_t cycles = 0;  ///< 0: until the run ends
   /// The most that a file may hold. Recording stops there, and the run goes on.
   std::uint64_t max_mebibytes = kDefaultWaveMebibytes;
 
@@ -35,7 +36,8 @@ class WaveFile {
   ~WaveFile();
 
   /// The engine must be a checked one, and outlive this.
-  void start(Engine& engine);
+  /// Returns the observer that the request's words need, or null.
+  Observer* start(Engine& engine);
   /// Stops the engine's dump. Throws InputError if a file could not be written whole.
   void close();
 
@@ -55,6 +57,7 @@ class WaveFile {
   Engine* engine_ = nullptr;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> vcd_{nullptr, std::fclose};
   std::unique_ptr<Converter> fst_;
+  std::unique_ptr<MemoryProbe> probe_;
   std::string header_;
   std::string pending_;  ///< the changes since the last timestamp
   std::uint64_t room_;

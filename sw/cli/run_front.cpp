@@ -153,6 +153,7 @@ std::vector<Option> RunFront::options() {
       {"--at", &request_.trigger, "Start it at a label, an OP_NEUR command, or 'mismatch'", "WHAT"},
       {"--cycles", &waves.cycles, "Length of the waveform"},
       {"--scope", &waves.scopes, "Record only this part, such as soc.cpu; may be repeated", "NAME"},
+      {"--memory", &request_.watched, "Add these words of memory to the waveform", "ADDR:BYTES"},
       {.name = "--max-mib",
        .value = &waves.max_mebibytes,
        .help = "Size at which the waveform stops",

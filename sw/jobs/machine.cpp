@@ -51,7 +51,7 @@ std::uint32_t heap_start(const Image& image) {
 
 void note_recording(const sim::Recording& recording, const sim::WaveRequest& request,
                     const Observer& observer) {
-  if (recording.cycles == 0) {
+  if (recording.cycles == 0 && request.from != UINT64_MAX) {
     observer.note(fmt::format("no waveform: the run ended before cycle {}", request.from));
   } else if (recording.capped) {
     observer.note(fmt::format(

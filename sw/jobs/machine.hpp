@@ -57,8 +57,8 @@ class Machine {
   void locate_errors(const std::function<void()>& work);
   /// What a stop of engine().run() means for the loaded program.
   Outcome explain(const sim::Stop& stop);
-  /// Moves the window that the first run records.
-  void record_from(std::uint64_t cycle) { waves_.from = cycle; }
+  /// What the first run will record.
+  sim::WaveRequest& waves() { return waves_; }
   /// Empty unless a run was to be recorded.
   [[nodiscard]] const std::optional<sim::Recording>& recording() const { return recording_; }
 

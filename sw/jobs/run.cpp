@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 /// Enough to see the triggering instruction enter the pipeline.
 constexpr std::uint64_t kCyclesBeforeTrigger = 8;
 constexpr std::uint64_t kCyclesBeforeMismatch = 1000;
+constexpr std::size_t kMaxWatchedWords = 1024;
 constexpr std::uint32_t kMaxPrintedDumpBytes = 1U << 20;
 
 std::optional<std::uint32_t> parse_number(std::string_view text) {
@@ -68,21 +69,31 @@ Load parse_load(const Image& image, sim::Engine& engine, const std::string& text
   return load;
 }
 
-Dump parse_dump(const Image& image, sim::Engine& engine, const std::string& text) {
+Dump parse_dump(const Image& image, sim::Engine& engine, const std::string& text,
+                std::string_view option) {
   const std::string range = text.substr(0, text.find('='));
   const std::size_t colon = range.find(':');
   const std::uint32_t size =
       colon == std::string::npos ? 0 : parse_number(range.substr(colon + 1)).value_or(0);
   if (size == 0 || text.size() == range.size() + 1) {
-    throw InputError("--dump takes ADDRESS:BYTES or ADDRESS:BYTES=FILE, not '{}'", text);
+    throw InputError("{} takes ADDRESS:BYTES, such as table:16, not '{}'", option, text);
   }
-  Dump dump{range.substr(0, colon), parse_address(image, range.substr(0, colon), "--dump"), size,
+  Dump dump{range.substr(0, colon), parse_address(image, range.substr(0, colon), option), size,
             range == text ? "" : text.substr(range.size() + 1)};
-  require_memory(engine, dump.address, size, "--dump");
-  if (dump.file.empty() && size > kMaxPrintedDumpBytes) {
-    throw InputError("--dump prints at most {} bytes; write {}=FILE", kMaxPrintedDumpBytes, text);
-  }
+  require_memory(engine, dump.address, size, option);
   return dump;
+}
+
+void watch(const Dump& range, std::vector<sim::WatchedWord>& words) {
+  if (words.size() + range.size / 4 > kMaxWatchedWords) {
+    throw InputError("--memory puts at most {} bytes in a waveform", 4 * kMaxWatchedWords);
+  }
+  std::string name = range.name;
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  for (std::uint32_t at = range.address & ~3U; at < range.address + range.size; at += 4) {
+    words.push_back({fmt::format("{}_{}", name, at - (range.address & ~3U)), at});
+  }
 }
 
 sim::Trigger parse_trigger(const Image& image, const Settings& settings, const std::string& text) {
@@ -115,7 +126,17 @@ class Session {
       loads_.push_back(parse_load(result_.image, engine_, text));
     }
     for (const std::string& text : request.dumps) {
-      result_.dumps.push_back(parse_dump(result_.image, engine_, text));
+      const Dump& dump =
+          result_.dumps.emplace_back(parse_dump(result_.image, engine_, text, "--dump"));
+      if (!dump.file.empty() || dump.size <= kMaxPrintedDumpBytes) continue;
+      throw InputError("--dump prints at most {} bytes; write {}=FILE", kMaxPrintedDumpBytes, text);
+    }
+    for (const std::string& text : request.watched) {
+      watch(parse_dump(result_.image, engine_, text, "--memory"), machine_.waves().words);
+    }
+    for (std::string& scope : machine_.waves().scopes) {
+      if (scope.starts_with("TOP.")) scope.erase(0, 4);
+      if (scope != "soc" && !scope.starts_with("soc.")) scope.insert(0, "soc.");
     }
     check_options();
   }
@@ -155,9 +176,10 @@ class Session {
   void check_options() const {
     const sim::WaveRequest& waves = request_.waves;
     const bool records = !settings_.vcd.empty() || !settings_.fst.empty();
-    if (!records && (trigger_.wanted() || waves.from + waves.cycles > 0 || !waves.scopes.empty())) {
+    if (!records && (trigger_.wanted() || waves.from + waves.cycles > 0 || !waves.scopes.empty() ||
+                     !request_.watched.empty())) {
       throw InputError(
-          "--at, --from, --cycles and --scope choose what a waveform holds; add "
+          "--at, --from, --cycles, --scope and --memory choose what a waveform holds; add "
           "--vcd FILE or --fst FILE");
     }
     if (records && request_.gdb_port) {
@@ -209,7 +231,8 @@ class Session {
     const std::uint64_t lead = !trigger_.mismatch ? std::min(kCyclesBeforeTrigger, window - 1)
                                : window != 0      ? window
                                                   : kCyclesBeforeMismatch;
-    machine_.record_from(search.cycle ? *search.cycle - std::min(lead, *search.cycle) : UINT64_MAX);
+    machine_.waves().from =
+        search.cycle ? *search.cycle - std::min(lead, *search.cycle) : UINT64_MAX;
     load();
     replay.rewind();
     return machine_.run(observer_, request_.max_cycles, watcher);

@@ -27,8 +27,9 @@ struct RunRequest {
   bool profile = false;
   std::optional<std::uint16_t> gdb_port;
 
-  sim::WaveRequest waves;  ///< its files come from the settings
-  std::string trigger;     ///< a label, an address, an OP_NEUR command or "mismatch"
+  sim::WaveRequest waves;            ///< its files come from the settings
+  std::vector<std::string> watched;  ///< ADDRESS:BYTES of memory to put in the waveform
+  std::string trigger;               ///< a label, an address, an OP_NEUR command or "mismatch"
 };
 
 struct Dump {
