@@ -14,7 +14,7 @@ network:
         OP_NEUR INFER_ANN $t0           # with Monte Carlo dropout, over --passes passes
 next:
         ADDI    $t0, $t0, 1
-        ADDI    $t1, $t1, SIZEOF_NETWORK_ENTRY
+        ADDI    $t1, $t1, NPU_RECORD_BYTES
         BGT     $t2, $t0, network
 
         OP_NEUR MAJORITY_VOTE

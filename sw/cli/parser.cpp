@@ -98,8 +98,7 @@ struct Binder {
   template <typename Text>
   CLI::Option* operator()(std::vector<Text>* list) const {
     CLI::Option* added = add([list](const std::string& word) { list->emplace_back(word); }, "", "");
-    // allow_extra_args is left off: with it, CLI11 splits a word such as [a,b].
-    if (added->get_positional()) added->expected(1, CLI::detail::expected_max_vector_size - 1);
+    if (added->get_positional()) added->expected(1, -1)->allow_extra_args();
     return added->take_all();
   }
 };
