@@ -19,5 +19,6 @@ bus/wb_slice.sv
 bus/wb_wide_router.sv
 memory/wb_ram.sv
 memory/wb_rom.sv
+soc/clock_gate.sv
 soc/console.sv
 soc/soc.sv

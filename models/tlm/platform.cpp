@@ -73,11 +73,12 @@ class Interconnect : public sc_module {
     return true;
   }
 
-  void use_console(isa::ConsoleRegister reg, tlm_generic_payload& payload, const sc_time& now) {
+  void use_console(isa::ConsoleRegister reg, tlm_generic_payload& payload, sc_time& now) {
     using enum isa::ConsoleRegister;
     std::uint32_t word = 0;
     if (payload.is_write()) {
       std::memcpy(&word, payload.get_data_ptr(), 4);
+      now += period_;
       return connections_.console_write(reg, word);
     }
     const std::uint64_t cycle = now.value() / period_.value();

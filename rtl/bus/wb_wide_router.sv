@@ -24,6 +24,9 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
   input  wb_req_t               data_req_i,
   output wb_rsp_t               data_rsp_o,
 
+  // The narrower has the crossbar's clock, which must run while narrowing_o is high.
+  input  logic                  dma_clk_i,
+  output logic                  narrowing_o,
   output wb_req_t               dma_req_o,
   input  wb_rsp_t               dma_rsp_i,
 
@@ -63,6 +66,7 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
                            (npu_is_external ? narrowed : npu_owed_q != 0);
   assign npu_passes      = npu_stb_i && !npu_stall_o && npu_is_external;
   assign narrows         = npu_stb_i && !npu_stall_o && !npu_is_external;
+  assign narrowing_o     = narrows || narrower_busy || narrowed;
 
   assign external_cyc_o = external_stb_o || cpu_owed_q || npu_owed_q != 0;
   assign external_stb_o = held_q || npu_passes;
@@ -77,7 +81,7 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
                          err: cpu_err_q && cpu_fetches_q, dat: cpu_dat_q};
 
   wb_narrower #(.BusBytes(BusBytes)) narrower (
-    .clk_i,
+    .clk_i   (dma_clk_i),
     .rst_ni,
     .start_i (narrows),
     .we_i    (npu_we_i),

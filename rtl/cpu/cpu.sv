@@ -6,6 +6,9 @@
 module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   input  logic        clk_i,
   input  logic        rst_ni,
+  // While idle_o is high, clk_i may stop until the data port answers. The timer's clock never stops.
+  input  logic        timer_clk_i,
+  output logic        idle_o,
 
   output wb_req_t     fetch_req_o,
   input  wb_rsp_t     fetch_rsp_i,
@@ -14,8 +17,9 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   input  logic        npu_interrupt_i,
 
-  // While halt_i is high, no instruction passes the execute stage. The CPU is halted once all older
-  // ones have retired, and goes on from that instruction, or its branch, when halt_i falls.
+  // From the cycle after halt_i rises, no instruction passes the execute stage. The CPU is halted
+  // once the older ones have retired. When halt_i falls it goes on from the one that it stopped, or
+  // from the branch before that.
   input  logic        halt_i,
   output logic        halted_o,
 
@@ -25,7 +29,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   logic [31:0] registers_q[32];
 
   logic [31:0] d_pc, d_word;
-  logic        d_valid, d_moves, hazard;
+  logic        d_valid, d_held, d_moves, hazard;
   control_t    d_control;
   exception_e  d_exception;
 
@@ -37,7 +41,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   logic [3:0]  x_lanes;
   logic        x_in_slot_q, x_likely_q;
   logic        x_valid, x_branches, x_stores, x_writes, x_taken, x_misaligned;
-  logic        x_waits, x_moves, x_commits, x_requests;
+  logic        x_waits, x_moves, x_commits, x_may_act, x_requests;
 
   stall_e      m_stall_q;
   action_e     m_action_q;
@@ -56,7 +60,8 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   logic [3:0]  w_read_lanes_q, w_write_lanes_q;
 
   logic [31:0] epc;
-  logic        flush, interrupt, interrupt_pending, linked_q, halted_q;
+  logic        flush, interrupt, interrupt_pending, lines_change, linked_q;
+  logic        halting_q, halted_q;
 
   // Fetch and decode
 
@@ -72,6 +77,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     .flush_i    (flush),
     .flush_pc_i (m_halts_q ? m_restart_pc : m_action_q == DoReturn ? epc : ExceptionVector),
     .valid_o    (d_valid),
+    .held_o     (d_held),
     .pc_o       (d_pc),
     .word_o     (d_word),
     .exception_o(d_exception)
@@ -167,11 +173,12 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
                          !x_misaligned ? x_trap : x_stores ? ExcStoreAddress : ExcLoadAddress;
 
   // A branch leaves together with its delay slot, which keeps the two next to each other.
-  assign x_waits   = x_lanes != '0 ? data_rsp_i.stall : x_branches && !d_valid;
-  assign x_moves   = !m_waits && !x_waits;
-  // A request goes out only once the instruction before it can no longer fail.
-  assign x_requests = x_lanes != '0 && !m_waits && !flush && !interrupt && !x_misaligned && !halt_i;
-  assign x_commits = x_exception == ExcNone && !halt_i;
+  assign x_waits    = x_lanes != '0 ? data_rsp_i.stall : x_branches && !d_valid;
+  assign x_moves    = !m_waits && !x_waits;
+  assign x_commits  = x_exception == ExcNone && !halting_q;
+  // An instruction acts only once the one before it can no longer fail.
+  assign x_may_act  = !m_waits && !flush && !interrupt && !halting_q;
+  assign x_requests = x_may_act && x_lanes != '0 && !x_misaligned;
 
   assign data_req_o = '{cyc: x_requests || m_lanes_q != '0, stb: x_requests, we: x_stores,
                         sel: x_lanes, adr: {x_address[31:2], 2'b0}, dat: x_data};
@@ -205,7 +212,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
             m_lanes_q       <= x_lanes;
             if (x_action_q == DoLoadLinked) linked_q <= 1'b1;
             if (x_action_q == DoStoreConditional) linked_q <= 1'b0;
-          end else if (halt_i) begin
+          end else if (halting_q) begin
             m_stall_q <= StallFlush;
             m_halts_q <= 1'b1;
           end else begin
@@ -221,7 +228,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   cpu_multiply multiply (
     .clk_i,
     .rst_ni,
-    .start_i   (unit_of(x_action_q) == UnitMultiply && !m_waits && !flush && !interrupt && !halt_i),
+    .start_i   (x_may_act && unit_of(x_action_q) == UnitMultiply),
     .x_action_i(x_action_q),
     .a_i       (x_a_q),
     .b_i       (x_b_q),
@@ -233,6 +240,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   cpu_cp0 cp0 (
     .clk_i,
     .rst_ni,
+    .timer_clk_i,
     .npu_interrupt_i,
     .action_i     (m_action_q),
     .register_i   (m_word_q[15:11]),
@@ -245,7 +253,8 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     .bad_address_i(m_address_q),
     .epc_o        (epc),
     .pending_o    (interrupt_pending),
-    .interrupt_o  (interrupt)
+    .interrupt_o  (interrupt),
+    .changing_o   (lines_change)
   );
 
   function automatic logic [31:0] loaded(logic [31:0] word, logic [1:0] offset);
@@ -269,9 +278,6 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
       UnitSystem:   m_result = m_cp0_value;
       default:      m_result = m_result_q;
     endcase
-
-  // A debugger's halt ends a wait, a cycle later so that halt_i reaches little logic.
-  logic halting_q;
 
   assign m_valid      = m_stall_q == StallNone;
   assign m_uses_npu   = m_action_q inside {DoLoadNpu, DoStoreNpu, DoCommandNpu};
@@ -321,6 +327,8 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   always_ff @(posedge clk_i) if (w_destination_q != 0) registers_q[w_destination_q] <= w_result_q;
 
+  assign idle_o       = d_held && m_waits && (w_stall_q == StallNpu ||
+                                              w_stall_q == StallSleep && !lines_change && !halt_i);
   assign halted_o     = halted_q;
   assign stall_o      = w_stall_q;
   assign retirement_o = '{pc: w_pc_q, word: w_word_q, value: w_result_q, address: w_address_q,

@@ -2,6 +2,7 @@
 module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
   input  logic        clk_i,
   input  logic        rst_ni,
+  input  logic        timer_clk_i,
   input  logic        npu_interrupt_i,
 
   input  action_e     action_i,
@@ -16,18 +17,22 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
   input  logic [31:0] bad_address_i,
 
   output logic [31:0] epc_o,
-  output logic        pending_o,   // an interrupt that is not masked, which ends a wait
-  output logic        interrupt_o  // and the CPU is to take it
+  output logic        pending_o,    // an interrupt that is not masked, which ends a wait
+  output logic        interrupt_o,  // and the CPU is to take it
+  output logic        changing_o    // Cause is about to show a change of an interrupt line
 );
   localparam logic [31:0] StatusBits = 32'h0000ff03;
   localparam int unsigned Enable = 0, Level = 1;                   // in Status
   localparam int unsigned NpuLine = 10, TimerLine = 15, Slot = 31;  // in Cause
 
   logic [31:0] count_q, compare_q, status_q, cause_q, epc_q, bad_address_q;
+  logic        timer_q, writes;
 
   assign epc_o       = epc_q;
   assign pending_o   = (cause_q[15:8] & status_q[15:8]) != '0;
   assign interrupt_o = status_q[Enable] && !status_q[Level] && pending_o;
+  assign changing_o  = npu_interrupt_i != cause_q[NpuLine] || timer_q != cause_q[TimerLine];
+  assign writes      = action_i == DoWriteCp0 && select_i == '0;
 
   always_comb begin
     result_o = '0;
@@ -51,10 +56,22 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
     end
   end
 
+  always_ff @(posedge timer_clk_i) begin
+    if (count_q + 1 == compare_q) timer_q <= 1'b1;
+    count_q <= count_q + 1;
+    if (writes) begin
+      if (register_i == Cp0Count) count_q <= value_i;
+      if (register_i == Cp0Compare) timer_q <= 1'b0;
+    end
+    if (!rst_ni) begin
+      count_q <= '0;
+      timer_q <= 1'b0;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
-    count_q          <= count_q + 1;
-    cause_q[NpuLine] <= npu_interrupt_i;
-    if (count_q + 1 == compare_q) cause_q[TimerLine] <= 1'b1;
+    cause_q[NpuLine]   <= npu_interrupt_i;
+    cause_q[TimerLine] <= timer_q;
 
     if (exception_i != ExcNone) begin
       status_q[Level] <= 1'b1;
@@ -69,9 +86,8 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
       if (action_i == DoDisable) status_q[Enable] <= 1'b0;
       if (action_i == DoEnable) status_q[Enable] <= 1'b1;
       if (action_i == DoReturn) status_q[Level] <= 1'b0;
-      if (action_i == DoWriteCp0 && select_i == '0) begin
+      if (writes) begin
         case (register_i)
-          Cp0Count:  count_q <= value_i;
           Cp0Status: status_q <= value_i & StatusBits;
           Cp0Cause:  cause_q[9:8] <= value_i[9:8];
           Cp0Epc:    epc_q <= value_i;
@@ -85,7 +101,6 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
     end
 
     if (!rst_ni) begin
-      count_q       <= '0;
       compare_q     <= '0;
       status_q      <= '0;
       cause_q       <= '0;

@@ -14,6 +14,7 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
   input  logic [31:0] flush_pc_i,
 
   output logic        valid_o,
+  output logic        held_o,  // valid since an earlier cycle, so the port is at rest
   output logic [31:0] pc_o,
   output logic [31:0] word_o,  // 0, which does nothing, after an exception
   output exception_e  exception_o
@@ -29,6 +30,7 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
   assign answered   = rsp_i.ack || rsp_i.err;
   assign unanswered = waiting_q && !answered;
   assign valid_o    = held_q || (answered && !stale_q);
+  assign held_o     = held_q;
   assign pc_o       = pc_q;
   assign failed     = held_q ? failed_q : rsp_i.err;
 

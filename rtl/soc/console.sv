@@ -1,5 +1,6 @@
-// The console and the cycle counter. It answers in the next cycle, except that a read of Input waits
-// for input_valid_i. Every write appears for one cycle on the write_ outputs, together with its ACK.
+// The console. A read is answered in the next cycle, except that Input waits for input_valid_i. A
+// write appears on the write_ outputs for one cycle and is answered in the next, which leaves time
+// to halt the CPU before it goes on.
 module console import wb_pkg::*, isa_pkg::*; (
   input  logic              clk_i,
   input  logic              rst_ni,
@@ -7,6 +8,7 @@ module console import wb_pkg::*, isa_pkg::*; (
   input  wb_req_t           req_i,
   // verilator lint_on UNUSEDSIGNAL
   output wb_rsp_t           rsp_o,
+  input  logic [63:0]       cycles_i,
 
   output logic              write_valid_o,
   output console_register_e write_register_o,
@@ -16,18 +18,16 @@ module console import wb_pkg::*, isa_pkg::*; (
   input  logic              input_valid_i,
   input  logic [8:0]        input_data_i    // a byte, or all ones at the end of input
 );
-  logic [63:0] cycles_q;
   logic [31:0] read_q;
   logic        ack_q;
 
-  assign rsp_o = '{stall: input_ready_o, ack: ack_q, err: 1'b0, dat: read_q};
+  assign rsp_o = '{stall: input_ready_o || write_valid_o,
+                   ack: ack_q, err: 1'b0, dat: read_q};
 
   always_ff @(posedge clk_i) begin
-    cycles_q      <= cycles_q + 1;
-    ack_q         <= 1'b0;
+    ack_q         <= write_valid_o;
     write_valid_o <= 1'b0;
     if (!rst_ni) begin
-      cycles_q      <= '0;
       input_ready_o <= 1'b0;
     end else if (input_ready_o) begin
       input_ready_o <= !input_valid_i;
@@ -36,15 +36,15 @@ module console import wb_pkg::*, isa_pkg::*; (
     end else if (req_i.stb) begin
       automatic console_register_e register = console_register_e'(req_i.adr[5:2]);
       automatic logic waits = !req_i.we && register == ConsoleInput;
-      ack_q            <= !waits;
+      ack_q            <= !req_i.we && !waits;
       input_ready_o    <= waits;
       write_valid_o    <= req_i.we;
       write_register_o <= register;
       write_data_o     <= req_i.dat;
       case (register)
         ConsoleInputReady, ConsoleOutputReady: read_q <= 1;
-        ConsoleCyclesLow:                      read_q <= cycles_q[31:0];
-        ConsoleCyclesHigh:                     read_q <= cycles_q[63:32];
+        ConsoleCyclesLow:                      read_q <= cycles_i[31:0];
+        ConsoleCyclesHigh:                     read_q <= cycles_i[63:32];
         default:                               read_q <= '0;
       endcase
     end

@@ -54,11 +54,27 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   logic [BusBytes-1:0]   wide_sel;
   logic [8*BusBytes-1:0] wide_write_dat, wide_read_dat;
 
-  logic npu_done;
+  logic        npu_done, npu_port_moves, cpu_idle, narrowing, core_clk;
+  logic [63:0] cycles_q;
+
+  always_ff @(posedge clk_i) cycles_q <= rst_ni ? cycles_q + 1 : '0;
+
+  // The CPU, the crossbar and its slaves get no clock while the CPU only waits for the NPU or for an
+  // interrupt. No cycle is lost or gained, and it saves power on a chip and time in simulation.
+  assign npu_port_moves = npu_port_req.stb && !npu_port_rsp.stall || npu_port_rsp.ack ||
+                          npu_port_rsp.err;
+
+  clock_gate core_gate (
+    .clk_i,
+    .enable_i(!rst_ni || !cpu_idle || narrowing || npu_port_moves),
+    .clk_o   (core_clk)
+  );
 
   cpu cpu (
-    .clk_i,
+    .clk_i          (core_clk),
     .rst_ni,
+    .timer_clk_i    (clk_i),
+    .idle_o         (cpu_idle),
     .fetch_req_o    (fetch_req),
     .fetch_rsp_i    (fetch_rsp),
     .data_req_o     (data_req),
@@ -93,7 +109,7 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   );
 
   wb_crossbar crossbar (
-    .clk_i,
+    .clk_i               (core_clk),
     .rst_ni,
     .throttle_i,
     .fetch_req_i         (fetch_req),
@@ -139,6 +155,8 @@ module soc import wb_pkg::*, isa_pkg::*; #(
     .fetch_rsp_o(far_fetch_rsp),
     .data_req_i (far_data_req),
     .data_rsp_o (far_data_rsp),
+    .dma_clk_i  (core_clk),
+    .narrowing_o(narrowing),
     .dma_req_o  (dma_req),
     .dma_rsp_i  (dma_rsp),
     .external_cyc_o,
@@ -154,27 +172,27 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   );
 
   wb_slice fetch_slice (
-    .clk_i, .rst_ni,
+    .clk_i(core_clk), .rst_ni,
     .req_i(external_fetch_req), .rsp_o(external_fetch_rsp), .req_o(far_fetch_req), .rsp_i(far_fetch_rsp)
   );
 
   wb_slice data_slice (
-    .clk_i, .rst_ni,
+    .clk_i(core_clk), .rst_ni,
     .req_i(external_req), .rsp_o(external_rsp), .req_o(far_data_req), .rsp_i(far_data_rsp)
   );
 
   wb_slice npu_slice (
-    .clk_i, .rst_ni,
+    .clk_i(core_clk), .rst_ni,
     .req_i(npu_req), .rsp_o(npu_rsp), .req_o(npu_port_req), .rsp_i(npu_port_rsp)
   );
 
   wb_slice host_slice (
-    .clk_i, .rst_ni,
+    .clk_i(core_clk), .rst_ni,
     .req_i(host_req), .rsp_o(host_rsp), .req_o(host_req_o), .rsp_i(host_rsp_i)
   );
 
   wb_ram ram (
-    .clk_i,
+    .clk_i      (core_clk),
     .fetch_req_i(ram_fetch_req),
     .fetch_rsp_o(ram_fetch_rsp),
     .req_i      (ram_req),
@@ -182,7 +200,7 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   );
 
   wb_rom #(.Contents(RomContents)) rom (
-    .clk_i,
+    .clk_i      (core_clk),
     .fetch_req_i(rom_fetch_req),
     .fetch_rsp_o(rom_fetch_rsp),
     .req_i      (rom_req),
@@ -190,10 +208,11 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   );
 
   console console (
-    .clk_i,
+    .clk_i           (core_clk),
     .rst_ni,
     .req_i           (console_req),
     .rsp_o           (console_rsp),
+    .cycles_i        (cycles_q),
     .write_valid_o   (console_write_valid_o),
     .write_register_o(console_write_register_o),
     .write_data_o    (console_write_data_o),

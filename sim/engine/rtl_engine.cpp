@@ -22,6 +22,7 @@ constexpr std::uint32_t kControlStrobe = 1U << 5;
 constexpr std::uint64_t kResponseError = std::uint64_t{1} << 32;
 constexpr std::uint64_t kResponseAck = std::uint64_t{1} << 33;
 
+constexpr std::uint8_t kThrottleData = 2;
 constexpr int kResetCycles = 4;
 
 bool occupied(const std::uint8_t* stall) { return isa::Stall{*stall} == isa::Stall::kNone; }
@@ -109,10 +110,10 @@ class RtlEngine final : public EngineBase {
   std::optional<Stop> advance(std::uint64_t until, Observer* observer) override {
     if (lockstep_) lockstep_->share_writes();
     const bool debugged = halt_rules_.debugging != nullptr;
-    *signals_.halt = exit_ ? 1 : 0;
     for (const std::uint64_t end = first_time_ + until; time_ < end;) {
-      if (debugged) decide_halt();
+      if (debugged) *signals_.throttle = 0;
       external_.serve(time_);
+      if (debugged) decide_halt();
       if ((answered_ | *signals_.console_input_ready |
            (signals_.host_request[kRequestControl] & kControlStrobe)) != 0) [[unlikely]] {
         serve_host_and_console();
@@ -170,18 +171,21 @@ class RtlEngine final : public EngineBase {
     return lockstep_ ? lockstep_->host_command(command, operands) : call_host(command, operands);
   }
 
-  /// Looks at the instruction in the execute stage, which is the last place to stop it.
+  /// Judges the instruction that will be in the execute stage in the next cycle, which is the last
+  /// place to stop it.
   void decide_halt() {
-    if (exit_ || *signals_.m_halts != 0) return;
+    const bool executing = occupied(signals_.x_stall);
+    if (exit_ || *signals_.m_halts != 0 || (*signals_.halt != 0 && executing)) return;
+    const std::uint64_t passed =
+        instructions_ - first_instruction_ + (occupied(signals_.m_stall) ? 1 : 0);
     halt_ = halt_rules_.as_soon_as_possible;
-    if (!halt_ && occupied(signals_.x_stall)) {
-      const std::uint64_t passed =
-          instructions_ - first_instruction_ + (occupied(signals_.m_stall) ? 1 : 0);
-      halt_ = halt_rules_.before(*signals_.x_pc, *signals_.x_in_slot != 0, passed);
-      if (!halt_) {
-        halt_ = halt_rules_.before(
-            {*signals_.x_address & ~3U, *signals_.x_lanes, *signals_.x_stores != 0});
-      }
+    if (*signals_.d_moves != 0) {
+      halt_ = halt_rules_.before(*signals_.d_pc, *signals_.x_branches != 0, passed + executing);
+      // Its address is not known yet, so the bus holds it up for a cycle.
+      if (!halt_rules_.debugging->watchpoints.empty()) *signals_.throttle |= kThrottleData;
+    } else if (executing && !halt_) {
+      halt_ = halt_rules_.before(
+          {*signals_.x_address & ~3U, *signals_.x_lanes, *signals_.x_stores != 0});
     }
     *signals_.halt = halt_ ? 1 : 0;
   }
@@ -189,6 +193,7 @@ class RtlEngine final : public EngineBase {
   Stop halted() {
     Stop stop = exit_.value_or(halt_.value_or(Stop{StopReason::kStep}));
     exit_ = halt_ = std::nullopt;
+    *signals_.halt = *signals_.throttle = 0;
     return !lockstep_ || lockstep_->check_halted(registers()) ? stop : lockstep_->mismatch();
   }
 

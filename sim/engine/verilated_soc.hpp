@@ -57,9 +57,10 @@ struct Signals {
   const std::uint8_t* d_waiting;
   const std::uint8_t* d_stale;
   const std::uint8_t* d_held;
+  const std::uint8_t* d_moves;
+  const std::uint8_t* x_branches;
   const std::uint32_t* x_pc;
   const std::uint8_t* x_stall;
-  const std::uint8_t* x_in_slot;
   const std::uint32_t* x_address;
   const std::uint8_t* x_lanes;
   const std::uint8_t* x_stores;
