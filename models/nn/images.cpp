@@ -2,11 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "models/base/error.hpp"
 #include "models/base/random.hpp"
 
 namespace synapsex::nn {
+
+namespace {
+
+std::vector<int> every_index(const ImageSet& images) {
+  std::vector<int> indices(images.count());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace
 
 Split stratified_split(const ImageSet& images, float share, std::uint64_t seed) {
   std::vector<std::vector<int>> members(images.class_names.size());
@@ -30,6 +41,12 @@ Split stratified_split(const ImageSet& images, float share, std::uint64_t seed) 
     split.training.insert(split.training.end(), cut, indices.end());
   }
   return split;
+}
+
+Split split_images(const ImageSet& images, const ImageSet* validation, float share,
+                   std::uint64_t seed) {
+  if (validation == nullptr) return stratified_split(images, share, seed);
+  return {every_index(images), every_index(*validation)};
 }
 
 }  // namespace synapsex::nn

@@ -34,4 +34,8 @@ struct Split {
 /// the class, if it has fewer than two images.
 Split stratified_split(const ImageSet& images, float share, std::uint64_t seed);
 
+/// The same, unless there is a `validation` set: then all of each set, by its own indices.
+Split split_images(const ImageSet& images, const ImageSet* validation, float share,
+                   std::uint64_t seed);
+
 }  // namespace synapsex::nn

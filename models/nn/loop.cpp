@@ -118,8 +118,8 @@ Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparam
     if (may_stop && hyper.patience > 0 && epoch - last_gain >= hyper.patience) break;
   }
   if (!best) {
-    throw InputError("training diverged at a learning rate of {}; try a tenth of that",
-                     hyper.learning_rate);
+    throw Diverged("training diverged at a learning rate of {}; try a tenth of that",
+                   hyper.learning_rate);
   }
   result.samples_per_second = run.samples_per_second();
   return result;

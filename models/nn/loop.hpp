@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "models/base/error.hpp"
 #include "models/base/random.hpp"
 #include "models/nn/learner.hpp"
 #include "models/nn/specification.hpp"
@@ -49,6 +50,10 @@ struct Control {
   std::function<void(const Progress&)> on_step;
 };
 
+struct Diverged : InputError {
+  using InputError::InputError;
+};
+
 struct Fit {
   FrozenNetwork best;  ///< not calibrated
   int best_epoch = 0;  ///< counted from 1
@@ -57,7 +62,7 @@ struct Fit {
 };
 
 /// An epoch visits each of `samples` once; list one twice to see it twice. A run that diverges ends
-/// with its best epoch so far, or with an InputError if it has none.
+/// with its best epoch so far, or throws Diverged if it has none.
 Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparameters& hyper,
         const Control& control);
 

@@ -17,7 +17,8 @@ struct Scores {
 
 class ConfusionMatrix {
  public:
-  explicit ConfusionMatrix(int classes = 0) : rows_(classes, std::vector<int>(classes)) {}
+  ConfusionMatrix() = default;
+  explicit ConfusionMatrix(int classes) : rows_(classes, std::vector<int>(classes)) {}
   explicit ConfusionMatrix(std::vector<std::vector<int>> rows);
 
   void add(int actual, int predicted) { ++rows_.at(actual).at(predicted); }

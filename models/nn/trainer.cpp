@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "models/base/error.hpp"
 #include "models/nn/augment.hpp"
@@ -16,12 +15,6 @@ namespace {
 constexpr std::size_t kCalibrationImages = 512;
 constexpr std::size_t kValidationChunk = 1024;
 
-std::vector<int> every_index(const ImageSet& images) {
-  std::vector<int> indices(images.count());
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
 std::vector<std::uint8_t> gather(const ImageSet& images, std::span<const int> indices) {
   std::vector<std::uint8_t> bytes;
   bytes.reserve(indices.size() * images.shape.size());
@@ -29,24 +22,6 @@ std::vector<std::uint8_t> gather(const ImageSet& images, std::span<const int> in
     bytes.insert(bytes.end(), images.image(index).begin(), images.image(index).end());
   }
   return bytes;
-}
-
-void check_images(const Specification& specification, const ImageSet& images) {
-  const Shape has = images.shape;
-  const Shape wants = specification.input;
-  if (has != wants) {
-    throw InputError("the images are {}x{}x{}, but the network takes {}x{}x{}", has.height,
-                     has.width, has.channels, wants.height, wants.width, wants.channels);
-  }
-  if (std::ssize(images.class_names) != specification.classes) {
-    throw InputError("the images have {} classes, but the network has {}",
-                     images.class_names.size(), specification.classes);
-  }
-  const auto known = [&](int label) { return label >= 0 && label < specification.classes; };
-  if (images.labels.empty() || !std::ranges::all_of(images.labels, known) ||
-      images.pixels.size() != images.labels.size() * has.size()) {
-    throw InputError("the image set is empty, or its labels do not match its images");
-  }
 }
 
 /// Gives the input a mean near zero and a deviation near one.
@@ -184,15 +159,31 @@ class Classification final : public Task {
 
 }  // namespace
 
+void check_images(const Specification& specification, const ImageSet& images) {
+  const Shape has = images.shape;
+  const Shape wants = specification.input;
+  if (has != wants) {
+    throw InputError("the images are {}x{}x{}, but the network takes {}x{}x{}", has.height,
+                     has.width, has.channels, wants.height, wants.width, wants.channels);
+  }
+  if (std::ssize(images.class_names) != specification.classes) {
+    throw InputError("the images have {} classes, but the network has {}",
+                     images.class_names.size(), specification.classes);
+  }
+  const auto known = [&](int label) { return label >= 0 && label < specification.classes; };
+  if (images.labels.empty() || !std::ranges::all_of(images.labels, known) ||
+      images.pixels.size() != images.labels.size() * has.size()) {
+    throw InputError("the image set is empty, or its labels do not match its images");
+  }
+}
+
 Trained train(const Specification& specification, const ImageSet& images,
               const TrainOptions& options) {
   const Hyperparameters& hyper = specification.hyper;
   Graph graph = build_graph(specification);
   check_images(specification, images);
   if (options.validation != nullptr) check_images(specification, *options.validation);
-  Split split = options.validation != nullptr
-                    ? Split{every_index(images), every_index(*options.validation)}
-                    : stratified_split(images, hyper.validation_share, options.seed);
+  Split split = split_images(images, options.validation, hyper.validation_share, options.seed);
 
   Random(options.seed).shuffle(split.training);
   const std::vector<std::uint8_t> sample = gather(

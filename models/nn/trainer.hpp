@@ -27,7 +27,10 @@ struct Trained {
   double samples_per_second = 0;  ///< over the training steps alone
 };
 
-/// Throws InputError if the images do not suit the specification, or training diverges at once.
+/// Throws InputError unless the images have the shape and the classes that the network has.
+void check_images(const Specification& specification, const ImageSet& images);
+
+/// Throws what `check_images` and `fit` do.
 Trained train(const Specification& specification, const ImageSet& images,
               const TrainOptions& options = {});
 

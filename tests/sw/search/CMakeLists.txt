@@ -1,0 +1,1 @@
+synapsex_tests(search_tests search)
