@@ -81,7 +81,7 @@ class Scheduler {
     if (last_banded_ == last_) return false;
     const nn::Layer& next = graph_.layers[last_banded_ + 1];
     return next.kind != LayerKind::kAttention && next.kind != LayerKind::kAddConstant &&
-           !(next.dropout && threshold_ != 0) && !gives_logits(last_banded_ + 1);
+           !repeated_[last_banded_ + 1] && !gives_logits(last_banded_ + 1);
   }
 
   [[nodiscard]] std::vector<Step> steps(const isa::Configuration& configuration) const {
@@ -143,6 +143,7 @@ class Scheduler {
       add({.step = transfer_step(Operation::kLoad, home_of(from), 0, 0, bytes, layer),
            .destination = outputs_[from]},
           false);
+      add_spread(from);
     }
     return outputs_[from];
   }
@@ -151,6 +152,10 @@ class Scheduler {
     const nn::Layer& layer = graph_.layers[index];
     return over_image(operation_of(layer.kind), graph_.layers[layer.inputs[0]].shape, layer.shape,
                       layer.window);
+  }
+
+  [[nodiscard]] bool drops(int layer) const {
+    return graph_.layers[layer].dropout && threshold_ != 0;
   }
 
   [[nodiscard]] bool gives_logits(int layer) const {
@@ -169,9 +174,9 @@ class Scheduler {
   void add_layer(int index) {
     const nn::Layer& layer = graph_.layers[index];
     const std::uint32_t size = layer.shape.size();
-    const bool drops = layer.dropout && threshold_ != 0;
     // A head sees only its own channels, so it cannot number the mask's elements.
-    const bool fuses_dropout = drops && repeated_[index] && layer.kind != LayerKind::kAttention;
+    const bool fuses_dropout =
+        drops(index) && repeated_[index] && layer.kind != LayerKind::kAttention;
     outputs_[index] = new_buffer(gives_logits(index) ? 4 * size : size, repeated_[index]);
     if (layer.kind == LayerKind::kAttention) {
       add_attention(index);
@@ -188,8 +193,13 @@ class Scheduler {
       const Descriptor d = whole_layer(index);
       add_output(index, fuses_dropout ? with_dropout(d, index) : d, input_of(index), second);
     }
-    if (!drops || fuses_dropout) return;
-    const int spread = new_buffer(size, true);
+    if (!fuses_dropout) add_spread(index);
+  }
+
+  void add_spread(int index) {
+    const nn::Layer& layer = graph_.layers[index];
+    if (!drops(index)) return;
+    const int spread = new_buffer(layer.shape.size(), true);
     const Descriptor d =
         with_dropout(over_image(Operation::kScale, layer.shape, layer.shape), index);
     add({{d, Role::kSpread, index}, outputs_[index], kNoBuffer, spread}, true);

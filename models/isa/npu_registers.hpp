@@ -70,13 +70,15 @@ inline constexpr std::uint32_t kProbabilityBits = 16;
   X(plain_list)   /* descriptors, without */                                             \
   X(image)        /* the image as height x width x channels bytes; 0 if there is none */ \
   X(result)       /* `classes` means, then `classes` variances, as words */              \
-  X(classes)
+  X(classes)                                                                             \
+  X(reserved0)                                                                           \
+  X(reserved1)                                                                           \
+  X(reserved2)
 
 struct NetworkEntry {
 #define SYNAPSEX_FIELD(name) std::uint32_t name;
   SYNAPSEX_NETWORK_ENTRY_FIELDS(SYNAPSEX_FIELD)
 #undef SYNAPSEX_FIELD
-  std::uint32_t reserved[3];
 };
 
 /// The table opens external memory. The word after it is the result of GET_NUM_CLASSES.

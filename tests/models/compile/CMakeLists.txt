@@ -1,0 +1,1 @@
+synapsex_tests(compile_tests compile regress)

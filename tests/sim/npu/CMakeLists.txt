@@ -1,0 +1,1 @@
+synapsex_tests(npu_tests engine)
