@@ -1,6 +1,7 @@
 synapsex_library(jobs PUBLIC
   assembler
   base
+  bench
   data
   debugger
   engine

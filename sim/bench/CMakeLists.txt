@@ -1,0 +1,1 @@
+synapsex_library(bench PUBLIC compile engine nn)

@@ -1,0 +1,159 @@
+#include "sw/jobs/bench.hpp"
+
+#include "models/base/error.hpp"
+#include "models/base/files.hpp"
+#include "models/nn/calibration.hpp"
+#include "models/nn/checkpoint.hpp"
+#include "sim/trace/wave_file.hpp"
+#include "sw/workers/workers.hpp"
+
+namespace synapsex::jobs {
+namespace {
+
+constexpr std::uintmax_t kMaxShapesBytes = 1 << 20;
+
+sim::Workload standard_workload(const std::string& name) {
+  std::string names;
+  for (sim::Workload& workload : sim::standard_workloads()) {
+    if (workload.name == name) return std::move(workload);
+    names += " " + workload.name;
+  }
+  throw InputError("there is no workload '{}'; choose one of:{}", name, names);
+}
+
+/// The user's weight files come first.
+std::vector<sim::Workload> chosen_workloads(const BenchRequest& request, std::uint64_t seed) {
+  std::vector<sim::Workload> workloads;
+  for (const std::filesystem::path& file : request.networks) {
+    nn::Model model = nn::load_checkpoint_header(file);
+    workloads.push_back(
+        {file.stem().string(), std::move(model.network.graph),
+         model.class_names.empty() ? compile::Head::kTensor : compile::Head::kClassifier});
+  }
+  for (const std::string& name : request.only) workloads.push_back(standard_workload(name));
+  for (const std::string& shape : request.gemms) workloads.push_back(sim::gemm_workload(shape));
+  const auto append = [&](const std::vector<sim::Workload>& more) {
+    workloads.insert(workloads.end(), more.begin(), more.end());
+  };
+  if (!request.shapes.empty()) {
+    append(sim::parse_shapes(read_file(request.shapes, kMaxShapesBytes), request.shapes.string()));
+  }
+  append(sim::random_gemms(request.random_gemms, seed));
+  return workloads.empty() ? sim::standard_workloads() : workloads;
+}
+
+class MeasureTask {
+ public:
+  static constexpr std::string_view kName = "bench";
+  struct Setup {
+    BenchRequest request;
+    std::uint64_t seed = 0;
+    void fields(auto& archive) { archive(request, seed); }
+  };
+  struct Request {
+    std::size_t workload = 0;
+    Settings settings;
+    bool layers = false;
+    void fields(auto& archive) { archive(workload, settings, layers); }
+  };
+  using Result = sim::Measurement;
+
+  explicit MeasureTask(const Setup& setup)
+      : request_(setup.request), workloads_(chosen_workloads(setup.request, setup.seed)) {}
+
+  Result operator()(const Request& job) {
+    const Settings& settings = job.settings;
+    const sim::Workload& workload = workloads_[job.workload];
+    const sim::WaveRequest waves{.vcd = settings.vcd, .fst = settings.fst};
+    sim::MeasureOptions options{{.kind = sim::engine_kind(settings.engine),
+                                 .configuration = isa::configuration(settings.configuration),
+                                 .memory_latency = settings.memory_latency,
+                                 .checked = waves.wanted(),
+                                 .seed = settings.seed},
+                                request_.passes,
+                                job.layers};
+    if (waves.wanted()) {
+      options.around = [&](sim::Engine& engine, const std::function<void()>& run) {
+        sim::WaveFile file(waves);
+        file.start(engine);
+        run();
+        file.close();
+      };
+    }
+    try {
+      // Before the weights are drawn, which takes long for a layer that is far too large.
+      compile::schedule(workload.graph, options.engine.configuration, workload.head);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", workload.name, error.what());
+    }
+    return sim::measure(workload,
+                        job.workload < request_.networks.size()
+                            ? nn::load_checkpoint(request_.networks[job.workload]).network
+                            : nn::untrained_network(workload.graph, settings.seed),
+                        options);
+  }
+
+ private:
+  BenchRequest request_;
+  std::vector<sim::Workload> workloads_;
+};
+
+std::vector<sim::Measurement> measure_all(const Settings& settings, const BenchRequest& request,
+                                          std::vector<MeasureTask::Request> jobs,
+                                          const Observer& observer) {
+  for (std::size_t i = 1; i < jobs.size(); ++i) jobs[i].settings.vcd = jobs[i].settings.fst = "";
+  return workers::map<MeasureTask>(
+      {settings.jobs, observer.interrupt}, {request, settings.seed}, jobs, [&](std::size_t done) {
+        observer.progress({"Measuring",
+                           static_cast<double>(done) / static_cast<double>(jobs.size()),
+                           fmt::format("{} of {}", done, jobs.size())});
+      });
+}
+
+}  // namespace
+
+std::vector<sim::Measurement> bench(const Settings& settings, const BenchRequest& request,
+                                    const Observer& observer) {
+  std::vector<MeasureTask::Request> jobs(chosen_workloads(request, settings.seed).size());
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i] = {i, settings, true};
+  return measure_all(settings, request, jobs, observer);
+}
+
+std::vector<SweepRow> sweep(const Settings& settings, const BenchRequest& request,
+                            const Observer& observer) {
+  const std::vector<sim::Workload> workloads = chosen_workloads(request, settings.seed);
+  const std::vector<sim::DesignPoint> points =
+      sim::design_points(isa::configuration(settings.configuration), settings.memory_latency);
+  std::vector<SweepRow> rows;
+  std::vector<MeasureTask::Request> jobs;
+  std::vector<std::size_t> job_rows;
+  for (std::size_t index = 0; index < workloads.size() && !observer.cancelled(); ++index) {
+    for (const sim::DesignPoint& point : points) {
+      const SweepRow& row = rows.emplace_back(
+          SweepRow{.workload = workloads[index].name,
+                   .point = point,
+                   .cycles = sim::estimate_cycles(workloads[index], point, request.passes),
+                   .limited_by = sim::limiting_resource(workloads[index], point, request.passes)});
+      if (!row.cycles || point.configuration.name.empty() || settings.engine == "tlm") continue;
+      Settings& built = jobs.emplace_back(MeasureTask::Request{index, settings}).settings;
+      built.configuration = point.configuration.name;
+      built.memory_latency = point.memory_latency;
+      job_rows.push_back(rows.size() - 1);
+    }
+  }
+  const std::vector<sim::Measurement> measured = measure_all(settings, request, jobs, observer);
+  for (std::size_t i = 0; i < measured.size(); ++i) {
+    SweepRow& row = rows[job_rows[i]];
+    row.cycles = measured[i].whole.counters.cycles;
+    row.estimated = false;
+    row.mismatch = measured[i].mismatch;
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::optional<std::uint64_t>& baseline = rows[i - i % points.size()].cycles;
+    if (!baseline || !rows[i].cycles) continue;
+    rows[i].speedup = static_cast<double>(*baseline) / static_cast<double>(*rows[i].cycles);
+  }
+  return rows;
+}
+
+}  // namespace synapsex::jobs

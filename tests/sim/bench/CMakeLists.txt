@@ -1,0 +1,1 @@
+synapsex_tests(bench_tests bench jobs)
