@@ -98,7 +98,7 @@ Stop record(Engine& engine, const Image& image, const WaveRequest& request,
   recording.capped = file.full();
   recording.header = file.header();
   check_scopes(request, recording.header);
-  const std::uint64_t last = file.full() ? file.last_time() / kWaveTimePerCycle : now();
+  const std::uint64_t last = file.full() ? file.last_cycle() : now();
   recording.cycles = std::max(last, request.from + 1) - request.from;
   std::erase_if(recording.markers, [last](const Marker& marker) { return marker.cycle > last; });
   run_until(limit, options.observer);

@@ -114,7 +114,7 @@ void WaveFile::take(std::string_view text) {
   const std::size_t step = pending_.rfind("\n#", std::min<std::uint64_t>(room_, pending_.size()));
   const bool overflows = pending_.size() > room_;
   if (step != std::string::npos) {
-    std::from_chars(&pending_[step + 2], pending_.data() + pending_.size(), last_time_);
+    std::from_chars(&pending_[step + 2], pending_.data() + pending_.size(), end_time_);
     store(std::string_view(pending_).substr(0, step + 1));
     room_ -= std::min<std::uint64_t>(room_, step + 1);
     pending_.erase(0, step + 1);

@@ -1,6 +1,7 @@
 // Writes what an engine dumps to a VCD file, an FST file or both, up to a size.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -43,8 +44,8 @@ class WaveFile {
 
   /// From then on it drops what it is given, so close it soon.
   [[nodiscard]] bool full() const { return full_; }
-  /// The time of the last change that was kept.
-  [[nodiscard]] std::uint64_t last_time() const { return last_time_; }
+  /// Once it is full, the last cycle that it holds.
+  [[nodiscard]] std::uint64_t last_cycle() const { return (std::max<std::uint64_t>(end_time_, 1) - 1) / kWaveTimePerCycle; }
   /// The declarations.
   [[nodiscard]] const std::string& header() const { return header_; }
 
@@ -61,7 +62,7 @@ class WaveFile {
   std::string header_;
   std::string pending_;  ///< the changes since the last timestamp
   std::uint64_t room_;
-  std::uint64_t last_time_ = 0;
+  std::uint64_t end_time_ = 0;  ///< of the first step that is not stored
   bool full_ = false;
   int write_error_ = 0;
 };

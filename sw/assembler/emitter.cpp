@@ -154,6 +154,10 @@ Emitter::Hole Emitter::reserve(std::uint32_t size) {
   return {statement_, static_cast<std::uint32_t>(cursor().segment), address() - size};
 }
 
+LineSpan Emitter::line_of(const Hole& hole, std::uint32_t size) {
+  return {hole.address, hole.address + size, hole.statement->site.file, hole.statement->site.line};
+}
+
 void Emitter::align(std::uint32_t bytes) {
   if (const std::uint32_t gap = -address() & (bytes - 1); gap != 0) advance(gap, true);
 }
@@ -170,6 +174,7 @@ void Emitter::zeros(std::uint64_t count) {
 
 void Emitter::datum(const Value& value, std::uint32_t size) {
   const Hole hole = reserve(size);
+  if (holds_code(section_)) lines_.push_back(line_of(hole, size));
   const std::optional number = known(value);
   if (!number) return data_.push_back({hole, value, size});
   check_fits(*number, value, size);
@@ -300,17 +305,17 @@ Image Emitter::finish(std::vector<std::uint32_t>& calls) {
     });
   }
   Image image;
-  std::ranges::stable_sort(words_, {}, [](const Word& word) { return word.hole.address; });
   for (const Word& word : words_) {
-    const Place site = word.hole.statement->site;
-    context_.attempt(site, [&] { encode(word, calls); });
-    if (word.implicit) continue;
+    context_.attempt(word.hole.statement->site, [&] { encode(word, calls); });
+    if (!word.implicit) lines_.push_back(line_of(word.hole, 4));
+  }
+  std::ranges::sort(lines_, {}, &LineSpan::address);
+  for (const LineSpan& span : lines_) {
     LineSpan* last = image.lines.empty() ? nullptr : &image.lines.back();
-    if (last != nullptr && last->end == word.hole.address && last->file == site.file &&
-        last->line == site.line) {
-      last->end += 4;
+    if (last != nullptr && last->end == span.address && last->file == span.file && last->line == span.line) {
+      last->end = span.end;
     } else {
-      image.lines.push_back({word.hole.address, word.hole.address + 4, site.file, site.line});
+      image.lines.push_back(span);
     }
   }
   check_overlaps();

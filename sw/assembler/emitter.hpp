@@ -105,6 +105,7 @@ class Emitter {
   }
   Segment& advance(std::uint64_t count, bool zero);
   Hole reserve(std::uint32_t size);
+  static LineSpan line_of(const Hole& hole, std::uint32_t size);
   bool fill_delay_slot();
   std::optional<std::int64_t> evaluate(const Value& value, std::uint32_t unit);
   void store(const Hole& hole, std::int64_t value, std::uint32_t size);
@@ -121,6 +122,7 @@ class Emitter {
   std::vector<Place> segment_places_;
   std::vector<Word> words_;
   std::vector<Datum> data_;
+  std::vector<LineSpan> lines_;
   std::size_t first_word_ = 0;     ///< of the current statement
   std::size_t first_movable_ = 0;  ///< earlier words may not move into a delay slot
   bool in_delay_slot_ = false;     ///< the next word is

@@ -1,0 +1,1 @@
+synapsex_tests(assembler_tests assembler)

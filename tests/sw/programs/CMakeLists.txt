@@ -1,0 +1,5 @@
+synapsex_tests(program_tests jobs)
+add_dependencies(program_tests synapsex)
+if(TARGET c_runtime)
+  add_dependencies(program_tests c_runtime)
+endif()
