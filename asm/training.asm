@@ -20,8 +20,14 @@ pair:
         OP_NEUR CONFIG_ANN 1 FINALIZE 0.2
         OP_NEUR CONFIG_ANN 2 FINALIZE 0.2
 
-        OP_NEUR TRAIN_ANN 0 10
-        OP_NEUR TRAIN_ANN 1 10
-        OP_NEUR TRAIN_ANN 2 10
+# The rate is set here and not in TRAIN_ANN, so that --tune may change it.
+        ADDI    $t0, $zero, 0
+        ADDI    $t1, $zero, 3
+train:
+        OP_NEUR CONFIG_ANN $t0 LEARNING_RATE 0.003
+        OP_NEUR TRAIN_ANN $t0 10
+        ADDI    $t0, $t0, 1
+        BGT     $t1, $t0, train
+
         OP_NEUR SAVE_ALL
         HALT

@@ -33,7 +33,8 @@ namespace synapsex::isa {
   X(LoadAll, 39, false, "LOAD_ALL prefix:s=0")                                     \
   X(SaveProject, 40, false, "SAVE_PROJECT file:s prefix:s=0")                      \
   X(SetAugment, 41, false, "CONFIG_ANN id:i AUGMENT flip:b shift:i=0 degrees:i=0") \
-  X(SetPatience, 42, false, "CONFIG_ANN id:i PATIENCE epochs:i")
+  X(SetPatience, 42, false, "CONFIG_ANN id:i PATIENCE epochs:i")                   \
+  X(SetRate, 43, false, "CONFIG_ANN id:i LEARNING_RATE lr:f")
 
 // The KIND of ADD_LAYER and CREATE_LAYER.
 #define SYNAPSEX_LAYER_KEYWORDS(X)    \

@@ -41,14 +41,16 @@ bool Host::execute(isa::Command command, const isa::Operands& operands) {
   const auto layer = [&](int i) {
     return nn::LayerSpecification{integer(i), isa::LayerKeyword{operands[i + 1]}};
   };
+  const auto hyper = [&]() -> nn::Hyperparameters& { return slot(id).specification.hyper; };
   stop_if_interrupted();
   // clang-format off
   switch (command) {
     case kSetShape:    set_shape(id, {integer(1), integer(2), integer(3)}); break;
     case kAddLayer:    add_layer(id, {}, layer(1)); break;
     case kCreateLayer: add_layer(id, integer(1), layer(2)); break;
-    case kSetAugment:  slot(id).specification.hyper.augmentation = {operands[1] != 0, integer(2), integer(3)}; break;
-    case kSetPatience: slot(id).specification.hyper.patience = integer(1); break;
+    case kSetAugment:  hyper().augmentation = {operands[1] != 0, integer(2), integer(3)}; break;
+    case kSetPatience: hyper().patience = integer(1); break;
+    case kSetRate:     hyper().learning_rate = real(1); break;
     case kFinalize:    finalize(id, real(1), text_at(operands[2])); break;
     case kTuneGa:      tune(id, integer(1), integer(2), false); break;
     case kTrain:       train(id, integer(1), real(2), integer(3)); break;

@@ -96,7 +96,8 @@ package npu_pkg;
     CmdLoadAll = 6'd39,
     CmdSaveProject = 6'd40,
     CmdSetAugment = 6'd41,
-    CmdSetPatience = 6'd42
+    CmdSetPatience = 6'd42,
+    CmdSetRate = 6'd43
   } npu_command_e;
 
   typedef enum logic [7:0] {

@@ -9,6 +9,7 @@ synapsex_library(jobs PUBLIC
   regress
   report
   runtime
+  search
   tlm_host
   trace
   workers

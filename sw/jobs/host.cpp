@@ -3,6 +3,7 @@
 #include "models/base/error.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/host_files.hpp"
+#include "sw/search/tuner.hpp"
 
 namespace synapsex::jobs {
 
@@ -30,7 +31,7 @@ HostSession::HostSession(const Settings& settings, const HostFiles& files, const
       tlm::HostServices{&state_->storage,
                         data(),
                         [this](const nn::Model& model) { return input_for(model); },
-                        {},
+                        search::tune,
                         {progress, observer.note}},
       memory);
 }
