@@ -1,0 +1,15 @@
+// Passes the next rising edge only if enable_i is high. A chip puts its library's cell here. Without
+// Gated it is a wire, which suits an FPGA and behaves the same.
+module clock_gate #(
+  parameter bit Gated = 1
+) (
+  input  logic clk_i,
+  input  logic enable_i,
+  output logic clk_o
+);
+  logic open;
+
+  always_latch if (!clk_i) open = enable_i;
+
+  assign clk_o = Gated ? clk_i && open : clk_i;
+endmodule
