@@ -15,14 +15,19 @@ constexpr std::uint32_t scale_word(std::uint32_t multiplier, std::uint32_t shift
   return multiplier | (shift & 63) << isa::kMultiplierBits;
 }
 
+/// By value, unlike std::clamp, so that loops over it vectorise.
+constexpr std::int64_t clamped(std::int64_t value, std::int64_t low, std::int64_t high) {
+  const std::int64_t raised = value < low ? low : value;
+  return raised > high ? high : raised;
+}
+
 /// Multiplies and shifts, rounding half up and saturating.
 constexpr std::int32_t apply_scale(std::int32_t accumulator, std::uint32_t scale) {
   const std::int64_t multiplier = scale & ((1U << isa::kMultiplierBits) - 1);
-  const std::uint64_t shift = scale >> isa::kMultiplierBits & 63;
-  const auto half = static_cast<std::int64_t>(std::uint64_t{1} << shift >> 1);
+  const std::int64_t shift = scale >> isa::kMultiplierBits & 63;
   using Limits = std::numeric_limits<std::int32_t>;
-  return static_cast<std::int32_t>(std::clamp<std::int64_t>(
-      (accumulator * multiplier + half) >> shift, Limits::min(), Limits::max()));
+  return static_cast<std::int32_t>(
+      clamped(((2 * multiplier * accumulator >> shift) + 1) >> 1, Limits::min(), Limits::max()));
 }
 
 /// The activation and zero point of one descriptor.
@@ -42,11 +47,12 @@ struct Ramp {
                                                   std::uint32_t scale) const {
     constexpr std::int32_t kLimit = 1 << (isa::kScaledBits - 1);
     constexpr int kFraction = isa::kScaledFractionBits + isa::kSlopeFractionBits;
-    const std::int64_t value = std::clamp(apply_scale(accumulator, scale), -kLimit, kLimit - 1);
-    const std::int64_t slope = accumulator > 0 ? positive_slope : negative_slope;
-    const std::int64_t jump = accumulator > 0 ? step << isa::kSlopeFractionBits : 0;
+    const std::int64_t value = clamped(apply_scale(accumulator, scale), -kLimit, kLimit - 1);
+    const std::int64_t positive = accumulator > 0 ? -1 : 0;
+    const std::int64_t slope = (positive_slope & positive) | (negative_slope & ~positive);
+    const std::int64_t jump = step << isa::kSlopeFractionBits & positive;
     const std::int64_t level = (value * slope + jump + (1 << (kFraction - 1))) >> kFraction;
-    return static_cast<std::int32_t>(std::clamp(level + zero_point, lowest, lowest + 255));
+    return static_cast<std::int32_t>(clamped(level + zero_point, lowest, lowest + 255));
   }
 };
 

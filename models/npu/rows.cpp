@@ -75,7 +75,7 @@ void Rows::write(std::uint32_t row, const std::int32_t* sums, const std::int32_t
       d_.destination + item * d_.destination_item_stride + position * d_.destination_stride;
   std::int32_t* __restrict words = words_.data();
   if (d_.has(isa::flag::kWideOutput)) {
-    for (std::uint32_t i = 0; i < channels; ++i) {
+    for (std::size_t i = 0; i < channels; ++i) {
       words[i] = apply_scale(wrapping_sum(sums[i], biases[i]), scales[i]);
     }
     scratchpad_.write(address, words, 4 * channels);
@@ -83,14 +83,16 @@ void Rows::write(std::uint32_t row, const std::int32_t* sums, const std::int32_t
   }
 
   const Ramp ramp = Ramp::of(d_);
-  for (std::uint32_t i = 0; i < channels; ++i) {
+  for (std::size_t i = 0; i < channels; ++i) {
     words[i] = ramp(wrapping_sum(sums[i], biases[i]), scales[i]);
   }
   if (const std::uint32_t threshold = d_.dropout_threshold; threshold != 0) {
     const std::uint32_t key = isa::mask_key(seed_, d_.layer, batch_.first + item);
+    std::uint32_t element = position * channels;
     const std::int32_t zero = d_.zero_point;
-    for (std::uint32_t i = 0; i < channels; ++i) {
-      words[i] = isa::mask_keeps(key, position * channels + i, threshold) ? words[i] : zero;
+    for (std::size_t i = 0; i < channels; ++i) {
+      const std::int32_t kept = words[i];
+      words[i] = isa::mask_keeps(key, element++, threshold) ? kept : zero;
     }
   }
   std::ranges::copy(words_, bytes_.begin());

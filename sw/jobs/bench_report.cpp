@@ -90,11 +90,13 @@ std::string to_csv(const std::vector<SweepRow>& rows) {
 
 std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
                           const Settings& settings) {
+  constexpr std::string_view kGemm = "gemm-";
   constexpr std::size_t kMostLabels = 20;
   const isa::Configuration& configuration = isa::configuration(settings.configuration);
   const double peak = configuration.array_size * configuration.array_size;
   const double bus = configuration.bus_bytes;
-  report::Series points{.name = "workloads", .style = report::Series::Style::kPoints};
+  report::Series networks{.name = "networks and layers", .style = report::Series::Style::kPoints};
+  report::Series gemms{.name = "GEMMs", .style = report::Series::Style::kPoints};
   double left = peak / bus / 4;
   double right = peak / bus * 4;
   for (const sim::Measurement& measurement : measurements) {
@@ -102,8 +104,11 @@ std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
     if (demand.macs == 0) continue;
     const auto macs = static_cast<double>(demand.macs);
     const double intensity = macs / static_cast<double>(demand.bytes);
+    const bool is_gemm = name.starts_with(kGemm);
+    report::Series& points = is_gemm ? gemms : networks;
     points.points.push_back({intensity, macs / static_cast<double>(counters.cycles)});
-    if (measurements.size() <= kMostLabels) points.labels.push_back(name);
+    if (measurements.size() <= kMostLabels)
+      points.labels.push_back(name.substr(is_gemm ? kGemm.size() : 0));
     left = std::min(left, intensity / 1.5);
     right = std::max(right, intensity * 3);
   }
@@ -112,13 +117,13 @@ std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
   const std::array charts{report::Chart{
       .x = {.label = "MACs per byte", .logarithmic = true, .low = left, .high = right},
       .y = {.label = "MACs per cycle", .logarithmic = true, .high = 1.5 * peak},
-      .series = {roof, points}}};
+      .series = {roof, networks, gemms}}};
   return report::draw(
       charts,
       {.title = fmt::format("{0}x{0} array, {1}-bit bus, {2}-cycle memory{3}",
                             configuration.array_size, 8 * configuration.bus_bytes,
                             settings.memory_latency, settings.engine == "tlm" ? ", estimated" : ""),
-       .panel = {560, 380}});
+       .panel = {760, 560}});
 }
 
 }  // namespace synapsex::jobs
