@@ -38,88 +38,103 @@ module wb_crossbar import wb_pkg::*, map_pkg::*; (
 );
   localparam wb_rsp_t Refusal = '{err: 1'b1, default: '0};
 
-  // The slave that takes each master's request in this cycle, and the one that owes it an answer.
+  // The slave that takes each master's request in this cycle, and the one that took the last.
   slave_e fetch_slave, data_slave, dma_slave;
   slave_e fetch_slave_q, data_slave_q, dma_slave_q;
-  logic [1:0] throttle_q;
-
-  function automatic logic owed(slave_e slave, logic ack, logic err);
-    return slave != SlaveNone && !ack && !err;
-  endfunction
+  logic   fetch_owed, data_owed, dma_owed;  // that one has still not answered
+  logic   throttle_fetch_q, throttle_data_q;
 
   always_comb begin
-    if (fetch_slave_q == SlaveRam) fetch_rsp_o = ram_fetch_rsp_i;
-    else if (fetch_slave_q == SlaveNone) fetch_rsp_o = '0;
-    else if (fetch_slave_q == SlaveRom) fetch_rsp_o = rom_fetch_rsp_i;
-    else if (fetch_slave_q == SlaveExternal) fetch_rsp_o = external_fetch_rsp_i;
-    else fetch_rsp_o = Refusal;
-    fetch_rsp_o.stall = throttle_q[0] || owed(fetch_slave_q, fetch_rsp_o.ack, fetch_rsp_o.err);
+    fetch_owed = 1'b0;
+    if (fetch_slave_q <= SlaveRam) begin
+      fetch_rsp_o = ram_fetch_rsp_i;
+    end else begin
+      if (fetch_slave_q == SlaveRom) fetch_rsp_o = rom_fetch_rsp_i;
+      else if (fetch_slave_q == SlaveExternal) fetch_rsp_o = external_fetch_rsp_i;
+      else fetch_rsp_o = Refusal;
+      fetch_owed = !fetch_rsp_o.ack && !fetch_rsp_o.err;
+    end
+    if (throttle_fetch_q || fetch_owed) fetch_rsp_o.stall = 1'b1;
   end
 
   always_comb begin
-    if (data_slave_q == SlaveNone) data_rsp_o = '0;
-    else if (data_slave_q == SlaveRam) data_rsp_o = ram_rsp_i;
-    else if (data_slave_q == SlaveRom) data_rsp_o = rom_rsp_i;
-    else if (data_slave_q == SlaveExternal) data_rsp_o = external_rsp_i;
-    else if (data_slave_q == SlaveConsole) data_rsp_o = console_rsp_i;
-    else if (data_slave_q == SlaveNpu) data_rsp_o = npu_rsp_i;
-    else data_rsp_o = Refusal;
-    data_rsp_o.stall = throttle_q[1] || owed(data_slave_q, data_rsp_o.ack, data_rsp_o.err);
+    data_owed = 1'b0;
+    if (data_slave_q == SlaveNone) begin
+      data_rsp_o = '0;
+    end else if (data_slave_q == SlaveRam) begin
+      data_rsp_o = ram_rsp_i;
+    end else begin
+      if (data_slave_q == SlaveRom) data_rsp_o = rom_rsp_i;
+      else if (data_slave_q == SlaveExternal) data_rsp_o = external_rsp_i;
+      else if (data_slave_q == SlaveConsole) data_rsp_o = console_rsp_i;
+      else if (data_slave_q == SlaveNpu) data_rsp_o = npu_rsp_i;
+      else data_rsp_o = Refusal;
+      data_owed = !data_rsp_o.ack && !data_rsp_o.err;
+    end
+    if (throttle_data_q || data_owed) data_rsp_o.stall = 1'b1;
   end
 
-  always_comb begin
-    if (dma_slave_q == SlaveNone) dma_rsp_o = '0;
-    else if (dma_slave_q == SlaveRam) dma_rsp_o = ram_rsp_i;
-    else if (dma_slave_q == SlaveRom) dma_rsp_o = rom_rsp_i;
-    else if (dma_slave_q == SlaveHost) dma_rsp_o = host_rsp_i;
-    else dma_rsp_o = Refusal;
-    dma_rsp_o.stall = data_slave != SlaveNone || owed(dma_slave_q, dma_rsp_o.ack, dma_rsp_o.err);
-  end
-
+  // Most cycles use only the RAM. The lines to the other slaves then rest at zero, which saves power
+  // and simulation time.
   always_comb begin
     fetch_slave = SlaveNone;
     if (fetch_req_i.stb && !fetch_rsp_o.stall) fetch_slave = slave_of(fetch_req_i.adr, 1'b0);
+    ram_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRam);
+    rom_fetch_req_o      = '0;
+    external_fetch_req_o = '0;
+    if ((fetch_slave | fetch_slave_q) > SlaveRam) begin
+      rom_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRom);
+      external_fetch_req_o = with_strobe(fetch_req_i, fetch_slave == SlaveExternal);
+    end
   end
 
   always_comb begin
-    data_slave = SlaveNone;
-    if (data_req_i.stb && !data_rsp_o.stall) data_slave = slave_of(data_req_i.adr, data_req_i.we);
-  end
+    data_slave     = SlaveNone;
+    ram_req_o      = '0;
+    rom_req_o      = '0;
+    external_req_o = '0;
+    console_req_o  = '0;
+    npu_req_o      = '0;
+    if (data_req_i.cyc) begin
+      if (data_req_i.stb && !data_rsp_o.stall) data_slave = slave_of(data_req_i.adr, data_req_i.we);
+      ram_req_o = with_strobe(data_req_i, data_slave == SlaveRam);
+      if ((data_slave | data_slave_q) > SlaveRam) begin
+        rom_req_o      = with_strobe(data_req_i, data_slave == SlaveRom);
+        external_req_o = with_strobe(data_req_i, data_slave == SlaveExternal);
+        console_req_o  = with_strobe(data_req_i, data_slave == SlaveConsole);
+        npu_req_o      = with_strobe(data_req_i, data_slave == SlaveNpu);
+      end
+    end
 
-  always_comb begin
-    dma_slave = SlaveNone;
-    if (dma_req_i.stb && !dma_rsp_o.stall) dma_slave = slave_of(dma_req_i.adr, dma_req_i.we);
+    dma_slave  = SlaveNone;
+    dma_owed   = 1'b0;
+    dma_rsp_o  = '0;
+    host_req_o = '0;
+    if (dma_req_i.cyc) begin
+      if (dma_slave_q == SlaveRam) dma_rsp_o = ram_rsp_i;
+      else if (dma_slave_q == SlaveRom) dma_rsp_o = rom_rsp_i;
+      else if (dma_slave_q == SlaveHost) dma_rsp_o = host_rsp_i;
+      else if (dma_slave_q != SlaveNone) dma_rsp_o = Refusal;
+      dma_owed        = dma_slave_q != SlaveNone && !dma_rsp_o.ack && !dma_rsp_o.err;
+      dma_rsp_o.stall = dma_owed || data_slave != SlaveNone;
+      if (dma_req_i.stb && !dma_rsp_o.stall) dma_slave = slave_of(dma_req_i.adr, dma_req_i.we);
+      host_req_o = with_strobe(dma_req_i, dma_slave == SlaveHost);
+      if (dma_slave == SlaveRam) ram_req_o = dma_req_i;
+      if (dma_slave == SlaveRom) rom_req_o = dma_req_i;
+      ram_req_o.cyc = 1'b1;
+      rom_req_o.cyc = 1'b1;
+    end
   end
 
   always_ff @(posedge clk_i) begin
-    throttle_q <= throttle_i;
-    if (!owed(fetch_slave_q, fetch_rsp_o.ack, fetch_rsp_o.err)) fetch_slave_q <= fetch_slave;
-    if (!owed(data_slave_q, data_rsp_o.ack, data_rsp_o.err)) data_slave_q <= data_slave;
-    if (!owed(dma_slave_q, dma_rsp_o.ack, dma_rsp_o.err)) dma_slave_q <= dma_slave;
+    {throttle_data_q, throttle_fetch_q} <= throttle_i;
+    if (!fetch_owed) fetch_slave_q <= fetch_slave;
+    if (!data_owed) data_slave_q <= data_slave;
+    if (!dma_owed) dma_slave_q <= dma_slave;
     if (!rst_ni) begin
       fetch_slave_q <= SlaveNone;
       data_slave_q  <= SlaveNone;
       dma_slave_q   <= SlaveNone;
     end
   end
-
-  // Slaves share the other lines, and STB picks one.
-  wb_req_t shared_req;
-  slave_e  shared_slave;
-
-  always_comb begin
-    shared_req     = dma_slave != SlaveNone ? dma_req_i : data_req_i;
-    shared_req.cyc = dma_req_i.cyc || data_req_i.cyc;
-    shared_slave   = dma_slave != SlaveNone ? dma_slave : data_slave;
-  end
-
-  assign ram_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRam);
-  assign rom_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRom);
-  assign external_fetch_req_o = with_strobe(fetch_req_i, fetch_slave == SlaveExternal);
-  assign ram_req_o            = with_strobe(shared_req, shared_slave == SlaveRam);
-  assign rom_req_o            = with_strobe(shared_req, shared_slave == SlaveRom);
-  assign external_req_o       = with_strobe(data_req_i, data_slave == SlaveExternal);
-  assign console_req_o        = with_strobe(data_req_i, data_slave == SlaveConsole);
-  assign npu_req_o            = with_strobe(data_req_i, data_slave == SlaveNpu);
-  assign host_req_o           = with_strobe(dma_req_i, dma_slave == SlaveHost);
 endmodule

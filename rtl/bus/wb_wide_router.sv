@@ -54,31 +54,55 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
   logic [7:0]            cpu_after_q;  // how many of those come before the CPU's
   logic                  cpu_owed_q, cpu_fetches_q;
   logic [OffsetBits-1:0] cpu_offset_q;
-  logic                  cpu_ack_q, cpu_err_q;
-  logic [31:0]           cpu_dat_q;
+  wb_rsp_t               cpu_rsp_q;
 
-  logic cpu_starts, npu_is_external, npu_passes, narrows, narrowed, narrow_failed, narrower_busy;
+  logic cpu_starts, npu_passes, narrows, narrowed, narrow_failed, narrower_busy;
   logic [8*BusBytes-1:0] narrowed_dat;
 
-  assign cpu_starts      = (data_req_i.stb || fetch_req_i.stb) && !cpu_owed_q && !held_q;
-  assign npu_is_external = in_region(npu_adr_i, ExternalBase, ExternalBytes);
-  assign npu_stall_o     = held_q || cpu_starts || narrower_busy ||
-                           (npu_is_external ? narrowed : npu_owed_q != 0);
-  assign npu_passes      = npu_stb_i && !npu_stall_o && npu_is_external;
-  assign narrows         = npu_stb_i && !npu_stall_o && !npu_is_external;
-  assign narrowing_o     = narrows || narrower_busy || narrowed;
+  always_comb begin
+    cpu_starts  = 1'b0;
+    data_rsp_o  = '0;
+    fetch_rsp_o = '0;
+    if (data_req_i.cyc || fetch_req_i.cyc) begin
+      cpu_starts = (data_req_i.stb || fetch_req_i.stb) && !cpu_owed_q && !held_q;
+      if (cpu_fetches_q) fetch_rsp_o = cpu_rsp_q;
+      else data_rsp_o = cpu_rsp_q;
+      data_rsp_o.stall  = !cpu_starts;
+      fetch_rsp_o.stall = !cpu_starts || data_req_i.stb;
+    end
+  end
 
-  assign external_cyc_o = external_stb_o || cpu_owed_q || npu_owed_q != 0;
-  assign external_stb_o = held_q || npu_passes;
-  assign external_we_o  = held_q ? held_we_q : npu_we_i;
-  assign external_adr_o = held_q ? held_adr_q : npu_adr_i;
-  assign external_sel_o = held_q ? held_sel_q : npu_sel_i;
-  assign external_dat_o = held_q ? held_dat_q : npu_dat_i;
+  always_comb begin
+    npu_stall_o    = 1'b0;
+    npu_passes     = 1'b0;
+    narrows        = 1'b0;
+    external_cyc_o = 1'b0;
+    external_stb_o = 1'b0;
+    external_we_o  = 1'b0;
+    external_adr_o = '0;
+    external_sel_o = '0;
+    external_dat_o = '0;
+    if (npu_cyc_i || cpu_owed_q) begin
+      if (npu_stb_i) begin
+        npu_stall_o = held_q || cpu_starts || narrower_busy;
+        if (in_region(npu_adr_i, ExternalBase, ExternalBytes)) begin
+          npu_stall_o |= narrowed;
+          npu_passes = !npu_stall_o;
+        end else begin
+          npu_stall_o |= npu_owed_q != 0;
+          narrows = !npu_stall_o;
+        end
+      end
+      external_stb_o = held_q || npu_passes;
+      external_cyc_o = npu_passes || cpu_owed_q || npu_owed_q != 0;
+      external_we_o  = held_q ? held_we_q : npu_we_i;
+      external_adr_o = held_q ? held_adr_q : npu_adr_i;
+      external_sel_o = held_q ? held_sel_q : npu_sel_i;
+      external_dat_o = held_q ? held_dat_q : npu_dat_i;
+    end
+  end
 
-  assign data_rsp_o  = '{stall: !cpu_starts, ack: cpu_ack_q && !cpu_fetches_q,
-                         err: cpu_err_q && !cpu_fetches_q, dat: cpu_dat_q};
-  assign fetch_rsp_o = '{stall: !cpu_starts || data_req_i.stb, ack: cpu_ack_q && cpu_fetches_q,
-                         err: cpu_err_q && cpu_fetches_q, dat: cpu_dat_q};
+  assign narrowing_o = narrows || narrower_busy || narrowed;
 
   wb_narrower #(.BusBytes(BusBytes)) narrower (
     .clk_i   (dma_clk_i),
@@ -99,8 +123,7 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
   always_ff @(posedge clk_i) begin
     npu_ack_o <= 1'b0;
     npu_err_o <= 1'b0;
-    cpu_ack_q <= 1'b0;
-    cpu_err_q <= 1'b0;
+    cpu_rsp_q <= '0;
     if (!rst_ni) begin
       held_q     <= 1'b0;
       cpu_owed_q <= 1'b0;
@@ -117,9 +140,8 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
       if (external_ack_i || external_err_i) begin
         if (cpu_owed_q && cpu_after_q == 0) begin
           cpu_owed_q <= 1'b0;
-          cpu_ack_q  <= external_ack_i;
-          cpu_err_q  <= external_err_i;
-          cpu_dat_q  <= external_dat_i[{cpu_offset_q, 3'b0}+:32];
+          cpu_rsp_q  <= '{stall: 1'b0, ack: external_ack_i, err: external_err_i,
+                          dat: external_dat_i[{cpu_offset_q, 3'b0}+:32]};
         end else begin
           npu_owed--;
           cpu_after_q <= cpu_after_q - 1;

@@ -43,21 +43,19 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   logic        x_valid, x_branches, x_stores, x_writes, x_taken, x_misaligned;
   logic        x_waits, x_moves, x_commits, x_may_act, x_requests;
 
-  stall_e      m_stall_q;
+  stall_e      m_stall_q, m_wait;
   action_e     m_action_q;
   exception_e  m_exception_q, m_exception;
   logic [31:0] m_pc_q, m_word_q, m_result_q, m_b_q, m_address_q, m_data_q;
   logic [31:0] m_result, m_restart_pc, m_product, m_cp0_value;
   logic [4:0]  m_destination_q;
   logic [3:0]  m_lanes_q;
-  logic        m_in_slot_q, m_halts_q;
-  logic        m_valid, m_uses_npu, m_dividing, m_awaits_bus, m_waits;
+  logic        m_in_slot_q, m_flushes_q, m_halts_q;
+  logic        m_valid, m_dividing, m_waits;
 
   stall_e      w_stall_q;
-  exception_e  w_exception_q;
-  logic [31:0] w_pc_q, w_word_q, w_result_q, w_address_q, w_data_q;
+  logic [31:0] w_result_q;
   logic [4:0]  w_destination_q;
-  logic [3:0]  w_read_lanes_q, w_write_lanes_q;
 
   logic [31:0] epc;
   logic        flush, interrupt, interrupt_pending, lines_change, linked_q;
@@ -189,6 +187,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
       m_exception_q   <= ExcNone;
       m_destination_q <= '0;
       m_lanes_q       <= '0;
+      m_flushes_q     <= 1'b0;
       m_halts_q       <= 1'b0;
       if (!rst_ni || flush) begin
         m_stall_q <= StallFlush;
@@ -202,7 +201,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
           m_pc_q      <= x_pc_q;
           m_word_q    <= x_word_q;
           m_in_slot_q <= x_in_slot_q;
-          m_address_q <= x_exception_q != ExcNone ? x_pc_q : x_address;
+          m_address_q <= x_address;
           m_result_q  <= x_result;
           m_b_q       <= x_b_q;
           m_data_q    <= x_data;
@@ -213,10 +212,13 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
             if (x_action_q == DoLoadLinked) linked_q <= 1'b1;
             if (x_action_q == DoStoreConditional) linked_q <= 1'b0;
           end else if (halting_q) begin
-            m_stall_q <= StallFlush;
-            m_halts_q <= 1'b1;
+            m_stall_q   <= StallFlush;
+            m_flushes_q <= 1'b1;
+            m_halts_q   <= 1'b1;
           end else begin
+            m_flushes_q   <= 1'b1;
             m_exception_q <= x_exception;
+            if (x_exception_q != ExcNone) m_address_q <= x_pc_q;
           end
         end
       end
@@ -280,13 +282,26 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     endcase
 
   assign m_valid      = m_stall_q == StallNone;
-  assign m_uses_npu   = m_action_q inside {DoLoadNpu, DoStoreNpu, DoCommandNpu};
-  assign m_awaits_bus = m_lanes_q != '0 && !data_rsp_i.ack && !data_rsp_i.err;
-  assign m_waits      = m_awaits_bus || m_dividing ||
-                        (m_action_q == DoWait && !interrupt_pending && !halting_q);
-  assign m_exception  = !data_rsp_i.err ? m_exception_q : m_uses_npu ? ExcCoprocessor2 : ExcDataBus;
   assign m_restart_pc = m_in_slot_q ? m_pc_q - 4 : m_pc_q;
-  assign flush        = m_exception != ExcNone || m_halts_q || m_action_q == DoReturn;
+
+  always_comb begin
+    m_exception = m_exception_q;
+    flush       = m_flushes_q;
+    m_waits     = 1'b0;
+    m_wait      = StallMemory;
+    if (m_lanes_q != '0) begin
+      if (!data_rsp_i.ack) begin
+        if (m_action_q inside {DoLoadNpu, DoStoreNpu, DoCommandNpu}) m_wait = StallNpu;
+        if (data_rsp_i.err) m_exception = m_wait == StallNpu ? ExcCoprocessor2 : ExcDataBus;
+        flush   = data_rsp_i.err;
+        m_waits = !data_rsp_i.err;
+      end
+    end else if (unit_of(m_action_q) >= UnitMultiply) begin
+      flush   = m_action_q == DoReturn;
+      m_wait  = m_action_q == DoWait ? StallSleep : StallDivide;
+      m_waits = m_action_q == DoWait ? !interrupt_pending && !halting_q : m_dividing;
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     halting_q <= halt_i;
@@ -296,29 +311,25 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     if (!rst_ni) begin
       w_stall_q <= StallFlush;
     end else if (m_waits) begin
-      w_stall_q <= m_dividing ? StallDivide : !m_awaits_bus ? StallSleep :
-                   m_uses_npu ? StallNpu : StallMemory;
+      w_stall_q <= m_wait;
     end else begin
       w_stall_q <= m_stall_q;
       if (m_valid) begin
-        w_pc_q          <= m_pc_q;
-        w_word_q        <= m_word_q;
-        w_exception_q   <= m_exception;
-        w_result_q      <= '0;
-        w_address_q     <= '0;
-        w_data_q        <= '0;
-        w_read_lanes_q  <= '0;
-        w_write_lanes_q <= '0;
-        if (m_destination_q != 0 && !data_rsp_i.err) begin
-          w_destination_q <= m_destination_q;
-          w_result_q      <= m_result;
-        end
+        automatic logic [4:0] destination = data_rsp_i.err ? '0 : m_destination_q;
+        automatic logic [3:0] read_lanes = '0, write_lanes = '0;
+        w_destination_q      <= destination;
+        retirement_o.pc      <= m_pc_q;
+        retirement_o.word    <= m_word_q;
+        retirement_o.value   <= destination != 0 ? m_result : '0;
+        retirement_o.address <= '0;
+        retirement_o.stored  <= '0;
         if (data_rsp_i.ack) begin
-          w_address_q <= {m_address_q[31:2], 2'b0};
-          w_data_q    <= m_data_q;
-          if (unit_of(m_action_q) == UnitLoad) w_read_lanes_q <= m_lanes_q;
-          else w_write_lanes_q <= m_lanes_q;
+          retirement_o.address <= {m_address_q[31:2], 2'b0};
+          retirement_o.stored  <= m_data_q;
+          if (unit_of(m_action_q) == UnitLoad) read_lanes = m_lanes_q;
+          else write_lanes = m_lanes_q;
         end
+        retirement_o[191:160] <= {8'(m_exception), 8'(write_lanes), 8'(read_lanes), 8'(destination)};
       end
     end
   end
@@ -327,23 +338,25 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   always_ff @(posedge clk_i) if (w_destination_q != 0) registers_q[w_destination_q] <= w_result_q;
 
-  assign idle_o       = d_held && m_waits && (w_stall_q == StallNpu ||
-                                              w_stall_q == StallSleep && !lines_change && !halt_i);
-  assign halted_o     = halted_q;
-  assign stall_o      = w_stall_q;
-  assign retirement_o = '{pc: w_pc_q, word: w_word_q, value: w_result_q, address: w_address_q,
-                          stored: w_data_q, destination: 8'(w_destination_q),
-                          read_lanes: 8'(w_read_lanes_q), write_lanes: 8'(w_write_lanes_q),
-                          exception: 8'(w_exception_q)};
+  always_comb begin
+    idle_o = 1'b0;
+    if (m_waits) idle_o = d_held && (w_stall_q == StallNpu || w_stall_q == StallSleep && !lines_change);
+  end
+
+  assign w_result_q = retirement_o.value;
+  assign stall_o    = w_stall_q;
+  assign halted_o   = halted_q;
 
   // For waveforms.
   // verilator lint_off UNUSEDSIGNAL
-  logic [31:0] f_pc;
+  logic [31:0] f_pc, w_pc_q, w_word_q;
   logic        f_valid, w_valid;
   // verilator lint_on UNUSEDSIGNAL
-  assign f_pc    = fetch_req_o.adr;
-  assign f_valid = fetch_req_o.stb;
-  assign w_valid = w_stall_q == StallNone;
+  assign f_pc     = fetch_req_o.adr;
+  assign f_valid  = fetch_req_o.stb;
+  assign w_pc_q   = retirement_o.pc;
+  assign w_word_q = retirement_o.word;
+  assign w_valid  = w_stall_q == StallNone;
 
   answers_follow_requests: assert property (@(posedge clk_i) disable iff (!rst_ni)
     data_rsp_i.ack || data_rsp_i.err |-> m_lanes_q != '0);

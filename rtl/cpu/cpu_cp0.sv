@@ -26,13 +26,19 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
   localparam int unsigned NpuLine = 10, TimerLine = 15, Slot = 31;  // in Cause
 
   logic [31:0] count_q, compare_q, status_q, cause_q, epc_q, bad_address_q;
-  logic        timer_q, writes;
+  logic        timer_q;
 
-  assign epc_o       = epc_q;
-  assign pending_o   = (cause_q[15:8] & status_q[15:8]) != '0;
-  assign interrupt_o = status_q[Enable] && !status_q[Level] && pending_o;
-  assign changing_o  = npu_interrupt_i != cause_q[NpuLine] || timer_q != cause_q[TimerLine];
-  assign writes      = action_i == DoWriteCp0 && select_i == '0;
+  always_comb begin
+    pending_o   = 1'b0;
+    interrupt_o = 1'b0;
+    if ((cause_q[15:8] & status_q[15:8]) != '0) begin
+      pending_o   = 1'b1;
+      interrupt_o = status_q[Enable] && !status_q[Level];
+    end
+  end
+
+  assign epc_o      = epc_q;
+  assign changing_o = npu_interrupt_i != cause_q[NpuLine] || timer_q != cause_q[TimerLine];
 
   always_comb begin
     result_o = '0;
@@ -59,9 +65,9 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
   always_ff @(posedge timer_clk_i) begin
     if (count_q + 1 == compare_q) timer_q <= 1'b1;
     count_q <= count_q + 1;
-    if (writes) begin
-      if (register_i == Cp0Count) count_q <= value_i;
-      if (register_i == Cp0Compare) timer_q <= 1'b0;
+    if (action_i == DoWriteCp0) begin
+      if (select_i == '0 && register_i == Cp0Count) count_q <= value_i;
+      if (select_i == '0 && register_i == Cp0Compare) timer_q <= 1'b0;
     end
     if (!rst_ni) begin
       count_q <= '0;
@@ -70,8 +76,7 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
   end
 
   always_ff @(posedge clk_i) begin
-    cause_q[NpuLine]   <= npu_interrupt_i;
-    cause_q[TimerLine] <= timer_q;
+    cause_q[15:10] <= {timer_q, 4'b0, npu_interrupt_i};
 
     if (exception_i != ExcNone) begin
       status_q[Level] <= 1'b1;
@@ -86,7 +91,7 @@ module cpu_cp0 import isa_pkg::*, cpu_pkg::*; (
       if (action_i == DoDisable) status_q[Enable] <= 1'b0;
       if (action_i == DoEnable) status_q[Enable] <= 1'b1;
       if (action_i == DoReturn) status_q[Level] <= 1'b0;
-      if (writes) begin
+      if (action_i == DoWriteCp0 && select_i == '0) begin
         case (register_i)
           Cp0Status: status_q <= value_i & StatusBits;
           Cp0Cause:  cause_q[9:8] <= value_i[9:8];

@@ -176,14 +176,12 @@ module cpu_decode import isa_pkg::*, cpu_pkg::*; (
     endcase
   endfunction
 
-  logic rotates;
-  assign rotates = funct == SpecialRight && word_i[21] == RightRotr ||
-                   funct == SpecialRightVariable && word_i[6] == RightVariableRotrv;
-
   always_comb begin
     control_o = opcode == OpcodeSpecial ? by_funct : by_opcode;
-    if (control_o.action == DoShiftRight && rotates) control_o.action = DoRotate;
-    if (control_o.action == DoReserved) begin
+    if (control_o.action == DoShiftRight) begin
+      if (funct == SpecialRight ? word_i[21] == RightRotr : word_i[6] == RightVariableRotrv)
+        control_o.action = DoRotate;
+    end else if (control_o.action == DoReserved) begin
       if (opcode == OpcodeRegimm) control_o = regimm(word_i[20:16]);
       else if (opcode == OpcodeSpecial2) control_o = special2(funct);
       else if (opcode == OpcodeSpecial3) control_o = special3(funct);

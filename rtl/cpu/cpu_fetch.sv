@@ -22,42 +22,55 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
   logic [31:0] next_pc_q, pc_q, word_q;
   logic waiting_q;  // a request awaits its answer
   logic stale_q;    // and a flush has overtaken it
-  logic held_q, failed_q;
+  logic held_q;
+  exception_e exception_q;
 
   logic [31:0] address;
-  logic answered, failed, unanswered, request, accepted;
+  logic unanswered, request;
 
-  assign answered   = rsp_i.ack || rsp_i.err;
-  assign unanswered = waiting_q && !answered;
-  assign valid_o    = held_q || (answered && !stale_q);
-  assign held_o     = held_q;
-  assign pc_o       = pc_q;
-  assign failed     = held_q ? failed_q : rsp_i.err;
+  assign held_o = held_q;
+  assign pc_o   = pc_q;
 
-  assign exception_o = pc_q[1:0] != '0 ? ExcLoadAddress : failed ? ExcFetchBus : ExcNone;
-  assign word_o      = exception_o != ExcNone ? '0 : held_q ? word_q : rsp_i.dat;
+  always_comb begin
+    valid_o     = !stale_q;
+    unanswered  = 1'b0;
+    word_o      = '0;
+    exception_o = ExcNone;
+    if (rsp_i.ack && pc_q[1:0] == '0) begin
+      word_o = rsp_i.dat;
+    end else if (rsp_i.ack || rsp_i.err) begin
+      exception_o = pc_q[1:0] == '0 ? ExcFetchBus : ExcLoadAddress;
+    end else begin
+      valid_o     = held_q;
+      unanswered  = waiting_q;
+      word_o      = word_q;
+      exception_o = exception_q;
+    end
+  end
 
-  assign address  = jump_i ? target_i : next_pc_q;
-  assign request  = enable_i && !flush_i && !unanswered && (take_i || !valid_o);
-  assign accepted = request && !rsp_i.stall;
-  assign req_o    = '{cyc: request || waiting_q, stb: request, we: 1'b0, sel: '1,
-                      adr: {address[31:2], 2'b0}, dat: '0};
+  assign address = jump_i ? target_i : next_pc_q;
+  assign request = !flush_i && (valid_o ? take_i : enable_i && !unanswered);
+  assign req_o   = '{cyc: request || waiting_q, stb: request, we: 1'b0, sel: '1,
+                     adr: {address[31:2], 2'b0}, dat: '0};
 
   always_ff @(posedge clk_i) begin
-    if (flush_i) next_pc_q <= flush_pc_i;
-    else if (accepted) next_pc_q <= address + 4;
-    else if (jump_i) next_pc_q <= target_i;
-    if (accepted) pc_q <= address;
-    waiting_q <= accepted || unanswered;
-    stale_q   <= unanswered && (flush_i || stale_q);
-    held_q    <= valid_o && !take_i && !flush_i;
-    word_q    <= word_o;
-    failed_q  <= failed;
+    held_q    <= 1'b0;
+    stale_q   <= 1'b0;
+    waiting_q <= 1'b0;
     if (!rst_ni) begin
       next_pc_q <= ResetVector;
-      waiting_q <= 1'b0;
-      stale_q   <= 1'b0;
-      held_q    <= 1'b0;
+    end else if (request && !rsp_i.stall) begin
+      next_pc_q <= address + 4;
+      pc_q      <= address;
+      waiting_q <= 1'b1;
+    end else begin
+      if (flush_i) next_pc_q <= flush_pc_i;
+      else if (jump_i) next_pc_q <= target_i;
+      waiting_q   <= unanswered;
+      stale_q     <= unanswered && (flush_i || stale_q);
+      held_q      <= valid_o && !take_i && !flush_i;
+      word_q      <= word_o;
+      exception_q <= exception_o;
     end
   end
 endmodule

@@ -13,21 +13,21 @@ module wb_ram import wb_pkg::*, isa_pkg::*, map_pkg::*; (
   typedef logic [$clog2(Words)-1:0] index_t;
 
   logic [31:0] words_q[Words];
-  logic [31:0] fetched_q, read_q;
-  logic        fetch_ack_q, ack_q;
 
   always_ff @(posedge clk_i) begin
-    fetch_ack_q <= fetch_req_i.stb;
-    ack_q       <= req_i.stb;
-    if (fetch_req_i.stb) fetched_q <= words_q[index_t'(ram_offset(fetch_req_i.adr) >> 2)];
+    fetch_rsp_o <= '0;
+    rsp_o       <= '0;
+    if (fetch_req_i.stb) begin
+      automatic index_t index = index_t'(ram_offset(fetch_req_i.adr) >> 2);
+      fetch_rsp_o <= acknowledge(words_q[index]);
+    end
     if (req_i.stb) begin
       automatic index_t index = index_t'(ram_offset(req_i.adr) >> 2);
-      read_q <= words_q[index];
-      for (int unsigned lane = 0; lane < 4; lane++)
-        if (req_i.we && req_i.sel[lane]) words_q[index][8*lane+:8] <= req_i.dat[8*lane+:8];
+      rsp_o <= acknowledge(words_q[index]);
+      if (req_i.we) begin
+        for (int unsigned lane = 0; lane < 4; lane++)
+          if (req_i.sel[lane]) words_q[index][8*lane+:8] <= req_i.dat[8*lane+:8];
+      end
     end
   end
-
-  assign fetch_rsp_o = '{ack: fetch_ack_q, dat: fetched_q, default: '0};
-  assign rsp_o       = '{ack: ack_q, dat: read_q, default: '0};
 endmodule

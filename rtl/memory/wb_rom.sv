@@ -13,18 +13,13 @@ module wb_rom import wb_pkg::*, isa_pkg::*; #(
   localparam int unsigned Words = BootRomBytes / 4;
 
   logic [31:0] words_q[Words];
-  logic [31:0] fetched_q, read_q;
-  logic        fetch_ack_q, ack_q;
 
   initial if (Contents != "") $readmemh(Contents, words_q);
 
   always_ff @(posedge clk_i) begin
-    fetch_ack_q <= fetch_req_i.stb;
-    ack_q       <= req_i.stb;
-    if (fetch_req_i.stb) fetched_q <= words_q[fetch_req_i.adr[2+:$clog2(Words)]];
-    if (req_i.stb) read_q <= words_q[req_i.adr[2+:$clog2(Words)]];
+    fetch_rsp_o <= '0;
+    rsp_o       <= '0;
+    if (fetch_req_i.stb) fetch_rsp_o <= acknowledge(words_q[fetch_req_i.adr[2+:$clog2(Words)]]);
+    if (req_i.stb) rsp_o <= acknowledge(words_q[req_i.adr[2+:$clog2(Words)]]);
   end
-
-  assign fetch_rsp_o = '{ack: fetch_ack_q, dat: fetched_q, default: '0};
-  assign rsp_o       = '{ack: ack_q, dat: read_q, default: '0};
 endmodule

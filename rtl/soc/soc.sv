@@ -4,6 +4,7 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   parameter int unsigned ArraySize       = 16,
   parameter int unsigned BusBytes        = 16,
   parameter int unsigned ScratchpadBytes = 512 * 1024,
+  parameter bit          GateClock       = 1,
   parameter string       RomContents     = ""
 ) (
   input  logic                  clk_i,
@@ -54,19 +55,24 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   logic [BusBytes-1:0]   wide_sel;
   logic [8*BusBytes-1:0] wide_write_dat, wide_read_dat;
 
-  logic        npu_done, npu_port_moves, cpu_idle, narrowing, core_clk;
+  logic        npu_done, core_runs, cpu_idle, narrowing, core_clk;
   logic [63:0] cycles_q;
 
   always_ff @(posedge clk_i) cycles_q <= rst_ni ? cycles_q + 1 : '0;
 
   // The CPU, the crossbar and its slaves get no clock while the CPU only waits for the NPU or for an
   // interrupt. No cycle is lost or gained, and it saves power on a chip and time in simulation.
-  assign npu_port_moves = npu_port_req.stb && !npu_port_rsp.stall || npu_port_rsp.ack ||
-                          npu_port_rsp.err;
+  always_comb begin
+    core_runs = 1'b1;
+    if (cpu_idle) begin
+      core_runs = narrowing || npu_port_rsp.ack || npu_port_rsp.err ||
+                  (npu_port_req.stb && !npu_port_rsp.stall);
+    end
+  end
 
-  clock_gate core_gate (
+  clock_gate #(.Gated(GateClock)) core_gate (
     .clk_i,
-    .enable_i(!rst_ni || !cpu_idle || narrowing || npu_port_moves),
+    .enable_i(core_runs || !rst_ni || halt_i),
     .clk_o   (core_clk)
   );
 
