@@ -25,8 +25,8 @@ constexpr unsigned kTranslated = 0x2000;
 constexpr std::string_view kRoot = "TOP.soc.";
 constexpr std::size_t kNamedMarkers = 26;
 /// Wide enough for an instruction in each cycle.
-constexpr double kZoom = -3.6;
-constexpr std::uint64_t kCyclesBeforeMarker = 4;
+constexpr double kZoom = -3.95;
+constexpr std::uint64_t kCyclesBeforeMarker = 3;
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;

@@ -115,7 +115,7 @@ std::uint32_t fallback_value(const Slot& slot) {
 Value fraction(Tokens operand, const Slot& slot) {
   const std::optional bits = float_bits(spelling(operand));
   const float number = std::bit_cast<float>(bits.value_or(0));
-  const bool is_rate = slot.fallback == "0";  // for which 0 would mean "not given"
+  const bool is_rate = slot.name != "dropout";
   if (!bits || number < 0 || (is_rate ? number == 0 : number >= 1)) {
     fail(operand[0].place, "{} must be a number {}, not '{}'", slot.name,
          is_rate ? "above 0, such as 0.001" : "from 0 to below 1, such as 0.2", spelling(operand));
@@ -142,6 +142,7 @@ Value integer(Expander& x, std::size_t index, const Slot& slot) {
   if (slot.name == "id" && *number >= isa::kMaxNetworks) {
     fail(place, "a network's id is 0 to {}, not {}", isa::kMaxNetworks - 1, *number);
   }
+  if (slot.name == "batch" && *number == 0) fail(place, "a batch cannot be empty");
   if (slot.name == "passes" && (*number == 0 || *number > isa::kMaxPasses)) {
     fail(place, "passes must be 1 to {}, not {}", isa::kMaxPasses, *number);
   }

@@ -7,7 +7,7 @@
 #include "models/image/boot_block.hpp"
 #include "models/isa/cpu_state.hpp"
 #include "models/isa/generator/package.hpp"
-#include "models/isa/npu_registers.hpp"
+#include "models/isa/npu_descriptor.hpp"
 
 namespace synapsex::runtime {
 namespace {
@@ -100,6 +100,7 @@ std::string assembly_definitions() {
       }
       offset += field.bytes;
     }
+    offset += -offset & (isa::kRecordBytes - 1);
     text += fmt::format("SIZEOF_{0} = {1}\n.macro end_{2}(%at)\n.org %at + {1}\n.end_macro\n",
                         upper_snake(record.name), offset, record.name);
   }
