@@ -86,7 +86,8 @@ void move_into_place(const SetLocation& set) {
 
 fs::path path_inside(const fs::path& folder, const fs::path& name) {
   const fs::path root = fs::weakly_canonical(fs::absolute(folder) / "");
-  const fs::path relative = fs::weakly_canonical(root / name).lexically_relative(root);
+  const fs::path relative =
+      fs::weakly_canonical((root / name).lexically_normal()).lexically_relative(root);
   if (name.is_absolute() || *relative.begin() == "..") {
     throw InputError("'{}' is outside the folder {}; give a name inside it", name.string(),
                      folder.string());

@@ -1,0 +1,1 @@
+synapsex_tests(report_tests report)

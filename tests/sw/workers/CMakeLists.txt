@@ -1,0 +1,1 @@
+synapsex_tests(workers_tests workers)
