@@ -1,15 +1,19 @@
 // The matrix operation. Sums of up to kExactTerms int8 products are exact in float, whose fused
 // multiply-add is the fastest exact product that every machine has.
 #include <Eigen/Core>
-#include <cstring>
+#include <array>
+#include <memory>
 
 #include "models/npu/rows.hpp"
 
 namespace synapsex::npu {
 namespace {
 
-/// 512 x 255 x 128 is below 2^24.
-constexpr std::size_t kExactTerms = 512;
+/// 256 x 255 x 128 is below 2^24.
+constexpr std::size_t kExactTerms = 256;
+/// A constant, so that one register addresses every row; not a power of two, which spares the
+/// cache.
+constexpr std::size_t kRowPitch = kExactTerms + 16;
 /// Bounds the gathered windows, so that they stay in the cache.
 constexpr std::size_t kBlockValues = 1 << 17;
 
@@ -23,13 +27,14 @@ class MatrixOperation {
         layout_(d_, Lanes),
         row_depth_(layout_.tiles_per_kernel_row * Lanes),
         depth_(d_.kernel_height * row_depth_),
+        chunks_(ceil_div(depth_, kExactTerms)),
         width_(layout_.groups * Lanes),
         block_rows_(std::min<std::size_t>(
             round_up(rows.count(), kRows),
             std::clamp<std::size_t>(kBlockValues / depth_ / kRows, 1, 16) * kRows)),
-        inputs_(block_rows_ * depth_),
+        inputs_(std::make_unique_for_overwrite<float[]>(block_rows_ * chunks_ * kRowPitch)),
         sums_(block_rows_ * width_),
-        bytes_(window_span(d_)) {}
+        bytes_(depth_) {}
 
   void run() {
     const ChannelParameters parameters(d_, stream_, Lanes);
@@ -59,12 +64,22 @@ class MatrixOperation {
   static constexpr int kRows =
       std::max(2, 10 / std::max(1, Lanes / Eigen::internal::packet_traits<float>::size));
 
+  /// A group of kRows rows holds one chunk of terms for each of its rows, and then the next chunk.
+  float* inputs_at(std::size_t row, std::size_t k) {
+    return &inputs_[((row / kRows * chunks_ + k / kExactTerms) * kRows + row % kRows) * kRowPitch];
+  }
+
+  /// Fills the last group with copies of the last row.
   void gather(std::uint32_t first, std::uint32_t count) {
-    for (std::uint32_t row = 0; row < count; ++row) {
-      for (std::uint32_t kernel_row = 0; kernel_row < d_.kernel_height; ++kernel_row) {
-        rows_.read_span(first + row, kernel_row, bytes_);
+    for (std::uint32_t row = 0; row < round_up(count, kRows); ++row) {
+      for (std::uint32_t kernel_row = 0; row < count && kernel_row < d_.kernel_height;
+           ++kernel_row) {
+        rows_.read_span(first + row, kernel_row,
+                        {&bytes_[kernel_row * row_depth_], window_span(d_)});
+      }
+      for (std::size_t k = 0; k < depth_; k += kExactTerms) {
         std::ranges::transform(
-            bytes_, &inputs_[row * depth_ + kernel_row * row_depth_],
+            std::span(bytes_).subspan(k, std::min(kExactTerms, depth_ - k)), inputs_at(row, k),
             [&](std::uint8_t byte) { return static_cast<float>(rows_.value_of(byte)); });
       }
     }
@@ -90,16 +105,18 @@ class MatrixOperation {
       }
     }
     std::copy_n(weights, terms * Lanes, panel_.data());
+    if (stream_ != nullptr) next_weights_ = weights + terms * Lanes;
   }
 
   void multiply(std::size_t row, std::size_t column, std::size_t k, std::size_t terms) {
     std::array<Lane, kRows> totals;
     totals.fill(Lane::Zero());
-    const float* inputs = &inputs_[row * depth_ + k];
+    const float* inputs = inputs_at(row, k);
     for (std::size_t i = 0; i < terms; ++i) {
+      if (next_weights_ != nullptr) __builtin_prefetch(next_weights_ + i * Lanes);
       const Lane weights = Eigen::Map<const Lane>(&panel_[i * Lanes]);
 #pragma GCC unroll 10
-      for (int r = 0; r < kRows; ++r) totals[r] += weights * inputs[r * depth_ + i];
+      for (int r = 0; r < kRows; ++r) totals[r] += weights * inputs[r * kRowPitch + i];
     }
 #pragma GCC unroll 10
     for (int r = 0; r < kRows; ++r) {
@@ -113,12 +130,14 @@ class MatrixOperation {
   Rows& rows_;
   const isa::Descriptor& d_;
   const std::uint8_t* stream_;
+  const std::int8_t* next_weights_ = nullptr;  ///< fetched into the cache while these are used
   StreamLayout layout_;
   std::size_t row_depth_;  ///< a kernel row, padded with zeros to whole tiles
   std::size_t depth_;
+  std::size_t chunks_;
   std::size_t width_;
   std::size_t block_rows_;
-  std::vector<float> inputs_;        ///< [block row][depth]
+  std::unique_ptr<float[]> inputs_;
   std::vector<std::uint32_t> sums_;  ///< [block row][width]; unsigned, so that they wrap
   std::vector<std::uint8_t> bytes_;
   alignas(64) std::array<float, kExactTerms * Lanes> panel_;

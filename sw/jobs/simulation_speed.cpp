@@ -68,4 +68,22 @@ std::vector<SimulationSpeed> simulation_speed(const Settings& settings, const Ob
   return speeds;
 }
 
+std::vector<InferenceSpeed> inference_speed(const Settings& settings) {
+  constexpr int kInferences = 200;
+  const sim::MeasureOptions options{
+      .engine = {sim::EngineKind::kTlm, isa::configuration(settings.configuration)},
+      .layers = false,
+      .around = [](sim::Engine&, const std::function<void()>& run) {
+        for (int i = 0; i < kInferences; ++i) run();
+      }};
+  std::vector<InferenceSpeed> speeds;
+  for (const sim::Workload& workload : sim::standard_workloads()) {
+    if (!workload.name.starts_with("ann")) continue;
+    const nn::FrozenNetwork network = nn::untrained_network(workload.graph, settings.seed);
+    speeds.push_back(
+        {workload.name, kInferences / sim::measure(workload, network, options).sim_seconds});
+  }
+  return speeds;
+}
+
 }  // namespace synapsex::jobs

@@ -20,4 +20,12 @@ struct SimulationSpeed {
 /// Each engine in turn, with tracing off and then, where there is RTL to trace, on.
 std::vector<SimulationSpeed> simulation_speed(const Settings& settings, const Observer& observer);
 
+struct InferenceSpeed {
+  std::string network;
+  double per_second = 0;  ///< with 10 passes, one image at a time
+};
+
+/// The default ensemble's networks on the tlm engine.
+std::vector<InferenceSpeed> inference_speed(const Settings& settings);
+
 }  // namespace synapsex::jobs

@@ -148,7 +148,13 @@ class Bench final : public Command {
                       {"macs_per_second", speed.macs},
                       {"npu_cycles_per_second", speed.npu_cycles}});
     }
-    terminal.result({{"simulation", rows}});
+    report::Json::Array inferences;
+    terminal.print("\nInferences a second on the tlm engine, with 10 passes\n");
+    for (const auto& [network, per_second] : jobs::inference_speed(settings)) {
+      terminal.print("{:<9} {:>8.0f}\n", network, per_second);
+      inferences.push_back({{"network", network}, {"per_second", per_second}});
+    }
+    terminal.result({{"simulation", rows}, {"tlm_inferences", inferences}});
   }
 
   jobs::BenchRequest request_;
