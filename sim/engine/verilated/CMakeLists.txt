@@ -29,9 +29,9 @@ function(add_model model configuration checked)
   add_custom_command(
     OUTPUT ${folder}/hot.cpp ${folder}/cold.cpp ${folder}/model.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/generated
-    COMMAND ${VERILATOR} --cc -O3 --flatten -Wno-fatal -Wno-lint -Wno-style --timescale 1ns/1ns
-            --prefix ${model} --Mdir ${folder}/generated --output-split 0 ${parameters} ${ARGN}
-            ${here}/probes.vlt ${design}
+    COMMAND ${VERILATOR} --cc -O3 --flatten -fno-split -Wno-fatal -Wno-lint -Wno-style
+            --timescale 1ns/1ns --prefix ${model} --Mdir ${folder}/generated --output-split 0
+            ${parameters} ${ARGN} ${here}/probes.vlt ${design}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DMODEL=${model} -P ${here}/gather.cmake
     DEPENDS ${rtl_files} probes.vlt gather.cmake
     COMMENT "Verilating ${model}")
@@ -50,6 +50,8 @@ endfunction()
 
 set_source_files_properties(model.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_model(Vfast default 0 --x-assign fast --x-initial fast)
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/Vfast/hot.cpp APPEND PROPERTY COMPILE_OPTIONS
+             -finline-limit=6000 --param=large-function-growth=100000)
 add_custom_target(lint_rtl)
 foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
   add_model(Vchecked_${name} ${name} 1 --x-assign fast --x-initial unique --assert --trace
