@@ -60,6 +60,10 @@ void Terminal::write(std::string_view text) {
   put(stdout, text);
 }
 
+void Terminal::write_console(std::string_view text) {
+  if (!text.empty()) write(printable(text) + (text.ends_with('\n') ? "" : "\n"));
+}
+
 void Terminal::result(const report::Json& object) {
   if (!json_) return;
   erase_bar();

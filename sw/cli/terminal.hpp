@@ -32,6 +32,8 @@ class Terminal {
     write(fmt::format(format, std::forward<Args>(args)...));
   }
   void write(std::string_view text);
+  /// What a simulated program printed, as whole lines.
+  void write_console(std::string_view text);
   /// The result for scripts. Printed under --json only; call it once.
   void result(const report::Json& object);
 

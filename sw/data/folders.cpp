@@ -28,10 +28,6 @@ bool is_hidden(const fs::path& path) {
   return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir";
 }
 
-bool is_image(const fs::path& path) {
-  return std::ranges::count(kImageExtensions, lower_case(path.extension())) > 0;
-}
-
 bool is_folder(const fs::directory_entry& entry) {
   std::error_code broken_link;
   return entry.is_directory(broken_link);
@@ -87,6 +83,10 @@ std::vector<fs::path> subfolders(const fs::path& folder, std::size_t& skipped) {
 }
 
 }  // namespace
+
+bool is_image(const fs::path& path) {
+  return std::ranges::count(kImageExtensions, lower_case(path.extension())) > 0;
+}
 
 Listing list_images(const fs::path& folder) {
   Listing listing;

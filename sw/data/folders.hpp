@@ -9,6 +9,9 @@ namespace synapsex::data {
 
 inline constexpr std::size_t kMaxImages = 2'000'000;
 
+/// By its extension.
+bool is_image(const std::filesystem::path& path);
+
 struct Listing {
   std::vector<std::filesystem::path> files;  ///< sorted
   std::size_t skipped = 0;                   ///< entries that are hidden or not images

@@ -106,6 +106,7 @@ class Classifier {
 
  private:
   void run_program(Verdict& verdict) {
+    machine_.engine().set_console({.write = [&](char byte, bool) { verdict.console += byte; }});
     machine_.load(program_, setup_.options.passes);
     session_.host().begin();
     const Outcome outcome = machine_.run(observer_, setup_.options.max_cycles);

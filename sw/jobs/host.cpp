@@ -19,6 +19,10 @@ struct HostSession::State {
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
                          Memory& memory, const tlm::TrainingOverrides& overrides)
     : state_(std::make_unique<State>(FolderStorage(settings.model, files, observer))) {
+  for (const std::filesystem::path& waves : {settings.vcd, settings.fst}) {
+    if (data::is_image(waves) || waves.extension() == ".safetensors")
+      refuse_to_replace(waves, {waves});
+  }
   if (!files.data.empty()) state_->data.emplace(settings, files.data, observer);
   if (!files.image.empty()) set_image(files.image);
   const auto progress = [show = observer.progress](std::string_view stage, double fraction,

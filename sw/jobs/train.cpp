@@ -31,6 +31,7 @@ TrainResult train(const Settings& settings, const TrainRequest& request, const O
                                              : request.program};
   const Image program = load_program({result.program});
   machine.engine().set_host(session.handler());
+  machine.engine().set_console({.write = [&](char byte, bool) { result.console += byte; }});
   machine.load(program);
   host.begin();
   try {

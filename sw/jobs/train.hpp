@@ -34,6 +34,7 @@ struct TrainResult {
   std::string prefix;  ///< of the saved set
   std::vector<TrainedNetwork> networks;
   sim::Statistics statistics;
+  std::string console;  ///< what the program printed
 };
 
 /// Runs the training program on the SoC. If that leaves networks unsaved, they are saved.

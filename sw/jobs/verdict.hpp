@@ -29,8 +29,11 @@ struct Verdict {
   std::vector<Member> members;
   int float_label = 0;  ///< the vote of the same networks in float, if that was asked for
   sim::Statistics statistics;
+  std::string console;  ///< what the program printed
 
-  void fields(auto& archive) { archive(image, error, label, members, float_label, statistics); }
+  void fields(auto& archive) {
+    archive(image, error, label, members, float_label, statistics, console);
+  }
 
   [[nodiscard]] std::vector<float> mean() const;
   /// Over all passes of all networks: their mean variance plus the variance of their means.

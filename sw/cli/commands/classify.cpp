@@ -30,6 +30,7 @@ class Classify final : public Command {
     Json::Array errors;
     for (const jobs::Verdict& verdict : classified.verdicts) {
       if (verdict.error.empty()) {
+        terminal.write_console(verdict.console);
         terminal.write(printable(to_line(verdict, classified.class_names)));
         if (terminal.json()) results.push_back(to_json(verdict, classified.class_names));
       } else {
@@ -83,6 +84,7 @@ class Classify final : public Command {
             {"votes", verdict.votes()},
             {"uncertainty", static_cast<float>(verdict.uncertainty())},
             {"unsure", unsure(verdict)},
+            {"console", verdict.console},
             {"cycles", verdict.statistics.cycles},
             {"networks", networks}};
   }

@@ -37,6 +37,7 @@ class Train final : public Command {
 
   int run(Terminal& terminal) override {
     const jobs::TrainResult result = jobs::train(settings, request_, terminal.observer());
+    terminal.write_console(result.console);
     terminal.print("network  parameters  epochs  best  validation F1  images  samples/s\n");
     report::Json::Array networks;
     for (const auto& [id, model, samples_per_second] : result.networks) {
@@ -56,6 +57,7 @@ class Train final : public Command {
                      {"networks", networks},
                      {"program", result.program},
                      {"prefix", result.prefix},
+                     {"console", result.console},
                      {"cycles", result.statistics.cycles},
                      {"host_seconds", result.statistics.host_seconds}});
     return kSuccess;

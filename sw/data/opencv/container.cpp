@@ -40,12 +40,13 @@ int exif_orientation(std::string_view exif) try {
 }
 
 Container inspect_png(std::string_view file) {
-  Container png{.format = Container::Format::kPng};
+  Container png{.format = Container::Format::kPng, .essentials = std::string(kPngSignature)};
   std::uint32_t depth = 8;
   bool grey = false;
   bool colour_managed = false;  // these chunks take precedence over gAMA
-  for (std::size_t at = kPngSignature.size(); slice(file, at + 4, 4) != "IEND";) {
-    const std::string_view type = slice(file, at + 4, 4);
+  std::string_view type;
+  for (std::size_t at = kPngSignature.size(); type != "IEND";) {
+    type = slice(file, at + 4, 4);
     const std::string_view body = slice(file, at + 8, number(file, at, 4));
     if (type == "IHDR") {
       png.width = number(body, 0, 4);
@@ -60,6 +61,8 @@ Container inspect_png(std::string_view file) {
       png.orientation = exif_orientation(body);
     }
     colour_managed |= type == "sRGB" || type == "iCCP";
+    const bool critical = (type[0] & 0x20) == 0;
+    if (critical || type == "tRNS") png.essentials += slice(file, at, body.size() + 12);
     at += body.size() + 12;
   }
   if (colour_managed) png.gamma.reset();

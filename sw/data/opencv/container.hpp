@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace synapsex::data {
@@ -14,6 +15,9 @@ struct Container {
   int orientation = 1;                  ///< EXIF's 1 to 8, where OpenCV does not apply it
   std::optional<double> gamma;          ///< PNG: stored value = light ^ gamma
   std::optional<int> transparent_grey;  ///< PNG: on the scale of the decoded samples
+  /// PNG: the file with only the chunks that make up its pixels. libpng prints warnings about the
+  /// others, such as the faulty sRGB profile that many editors write.
+  std::string essentials;
 };
 
 /// Throws std::runtime_error for a file that is cut short or in a format that we lack.

@@ -133,6 +133,7 @@ class OpenCvImaging final : public Imaging {
     if (container.width > kMaxImagePixels / std::max<std::int64_t>(container.height, 1)) {
       throw too_large();
     }
+    if (container.format == Format::kPng) file = container.essentials;
     const int flags =
         container.format == Format::kJpeg ? jpeg_flags(container, shape) : cv::IMREAD_UNCHANGED;
     const cv::Mat image =

@@ -139,7 +139,7 @@ TEST_CASE("a file cut at any point is an error, never half a picture") {
   for (const char* name : {"scene.png", "a.jpg", "a.webp"}) {
     const std::string whole = shell.read(name);
     testing::check_property([&] {
-      const std::size_t size = *rc::gen::inRange<std::size_t>(0, whole.size() - 4);
+      const std::size_t size = *rc::gen::inRange<std::size_t>(0, whole.size());
       RC_ASSERT_THROWS((void)data::imaging().decode(whole.substr(0, size), {}));
     });
   }

@@ -71,9 +71,11 @@ TEST_CASE("from a folder of images to a classification on the RTL") {
 TEST_CASE("the answer is the program's $t9, whatever the networks say") {
   Project project;
   project.train();
-  project.write("p.asm", "OP_NEUR LOAD_ALL\nOP_NEUR INFER_ANN 5\nADDI $t9, $t9, 1\n");
+  project.write("p.asm",
+                "OP_NEUR LOAD_ALL\nOP_NEUR INFER_ANN 5\nADDI $t9, $t9, 1\n"
+                "li $a0, 77\nli $v0, 1\nsyscall\n");
   CHECK_CONTAINS(project.output("synapsex classify data/a/0.pgm --program p.asm"),
-                 "0.pgm: b (unsure)");
+                 "77\ndata/a/0.pgm: b (unsure)");
   const Ran ran = project.run("synapsex classify data/c/0.pgm --program p.asm");
   CHECK(ran.status == 1);
   CHECK_CONTAINS(ran.err, "leaves 3 in $t9");
@@ -119,6 +121,7 @@ TEST_CASE("bad input is exit status 2 with its cause, and the weights stay whole
   check_refused(project, classify + "--model pt", "retrain with: synapsex train DIR");
   check_refused(project, classify + "--passes 5000", "from 1 to 4096");
   check_refused(project, classify + "--vcd data/a/0.pgm", "it is an input");
+  check_refused(project, classify + "--fst weights_0.safetensors", "it is an input");
   check_refused(project, classify + "--plot data/a/0.pgm", ".svg");
   check_refused(project, classify + "--engine fast", "rtl");
   CHECK(project.output("cat weights_* | cksum") == weights);
