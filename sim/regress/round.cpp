@@ -53,7 +53,8 @@ EngineOptions engine_options(const Round& round) {
           .seed = random.bits()};
 }
 
-RoundResult run_round(const Round& round, Engine& engine) {
+RoundResult run_round(const Round& round, Engine& engine,
+                      const std::function<void(std::uint32_t)>& before_case) {
   const EngineOptions options = engine_options(round);
   Random seeds(round.seed, 2 * round.number + 1);
   RoundResult result;
@@ -63,6 +64,7 @@ RoundResult run_round(const Round& round, Engine& engine) {
   };
   while (result.programs < round.programs) {
     if (result.programs++ > 0) engine.reset();
+    before_case(++result.cases);
     random_program(seeds.bits()).load_into(engine);
     const Stop stop =
         engine.run({.max_cycles = kCycleLimitPerLatency * (options.memory_latency + 10)});
@@ -71,6 +73,7 @@ RoundResult run_round(const Round& round, Engine& engine) {
     }
 
     engine.reset();
+    before_case(++result.cases);
     const NpuJob job = random_npu_job(seeds.bits(), options.configuration);
     if (!record(engine, run_npu_job(engine, job), true, result)) return failed(job.description);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "sim/engine/engine.hpp"
@@ -26,10 +27,11 @@ struct RoundResult {
   std::uint64_t instructions_compared = 0;
   std::uint64_t npu_jobs_compared = 0;
   std::uint64_t cycles = 0;
-  std::string failure;  ///< the case, the set-up and the first difference; empty if it passed
+  std::uint32_t cases = 0;  ///< programs and NPU jobs that were started
+  std::string failure;      ///< the case, the set-up and the first difference; empty if it passed
 
   void fields(auto& archive) {
-    archive(programs, instructions_compared, npu_jobs_compared, cycles, failure);
+    archive(programs, instructions_compared, npu_jobs_compared, cycles, cases, failure);
   }
 };
 
@@ -37,6 +39,8 @@ EngineOptions engine_options(const Round& round);
 
 /// On a new engine made from engine_options(round). It ends at the first case that fails; one that
 /// hangs, or compares nothing, has failed.
-RoundResult run_round(const Round& round, Engine& engine);
+RoundResult run_round(
+    const Round& round, Engine& engine,
+    const std::function<void(std::uint32_t number)>& before_case = [](std::uint32_t) {});
 
 }  // namespace synapsex::sim

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "models/base/error.hpp"
 #include "sim/regress/round.hpp"
+#include "sim/trace/wave_file.hpp"
 #include "sw/workers/workers.hpp"
 
 namespace synapsex::jobs {
@@ -23,10 +25,31 @@ struct RoundTask {
   }
 };
 
+/// Runs the round again, and dumps the case that ended it.
+void dump_last_case(const Settings& settings, const sim::Round& round, std::uint32_t last_case,
+                    const Observer& observer) {
+  sim::EngineOptions options = sim::engine_options(round);
+  options.checked = true;
+  const auto engine = sim::make_engine(options);
+  sim::WaveFile file({.vcd = settings.vcd, .fst = settings.fst});
+  sim::run_round(round, *engine, [&](std::uint32_t number) {
+    if (number == last_case) file.start(*engine);
+  });
+  file.close();
+  if (file.full()) {
+    observer.note(
+        fmt::format("the waves stop at their size limit, in cycle {}", file.last_cycle()));
+  }
+}
+
 }  // namespace
 
 RegressResult regress(const Settings& settings, const RegressRequest& request,
                       const Observer& observer) {
+  const bool dumps = !settings.vcd.empty() || !settings.fst.empty();
+  if (dumps && !request.round) {
+    throw InputError("regress dumps the waves of one round; add the --round that a mismatch names");
+  }
   using Clock = std::chrono::steady_clock;
   const auto elapsed = [start = Clock::now()] {
     return std::chrono::duration<double>(Clock::now() - start).count();
@@ -52,6 +75,7 @@ RegressResult regress(const Settings& settings, const RegressRequest& request,
     total.npu_jobs_compared += result.npu_jobs_compared;
     total.cycles += result.cycles;
     if (!result.failure.empty()) total.failures.push_back({first_round + index, result.failure});
+    if (dumps) dump_last_case(settings, *next(index), result.cases, observer);
     const double by_time = request.seconds > 0 ? elapsed() / request.seconds : 0;
     const double by_count = static_cast<double>(total.programs) / static_cast<double>(programs);
     observer.progress(

@@ -16,9 +16,10 @@ struct RegressRequest {
   /// It ends at the first of these two limits. 0 is no limit; with neither, the default count.
   std::uint64_t programs = 0;
   double seconds = 0;
-  std::optional<std::uint64_t> round;  ///< runs this one alone, and may then dump waves
-  std::string configuration;           ///< empty: all
-  std::uint32_t memory_latency = 0;    ///< 0: random
+  std::optional<std::uint64_t>
+      round;                  ///< runs this one alone, and may dump the waves of its last case
+  std::string configuration;  ///< empty: all
+  std::uint32_t memory_latency = 0;  ///< 0: random
 };
 
 struct RegressResult {

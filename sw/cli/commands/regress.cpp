@@ -16,7 +16,7 @@ class Regress final : public Command {
     return {"regress",
             "Test the RTL against the golden model, with random programs and NPU jobs",
             "synapsex regress --seconds 60 --seed 7",
-            kSeed | kJobs,
+            kSeed | kJobs | kWaves,
             {{.name = "--programs",
               .value = &request_.programs,
               .help = "Stop after this many programs (default: 1000, unless --seconds is given)",

@@ -1,0 +1,1 @@
+synapsex_tests(isa_tests isa)

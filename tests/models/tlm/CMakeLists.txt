@@ -1,0 +1,1 @@
+synapsex_tests(tlm_tests tlm)

@@ -1,0 +1,2 @@
+synapsex_tests(engine_tests regress)
+add_dependencies(engine_tests synapsex)
