@@ -13,9 +13,23 @@ namespace {
 
 constexpr int kBarWidth = 24;
 constexpr std::chrono::milliseconds kRedrawInterval{100};
+/// `timeout` and some shells deliver one interrupt twice.
+constexpr std::chrono::milliseconds kRepeatGrace{500};
 
 // A signal handler can reach nothing but a global.
 std::atomic<bool> interrupt_requested;
+std::atomic<std::chrono::steady_clock::time_point> first_interrupt;
+
+void on_interrupt(int signal) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!interrupt_requested) {
+    first_interrupt = now;
+    interrupt_requested = true;
+  } else if (now - first_interrupt.load() > kRepeatGrace) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
 
 void put(std::FILE* stream, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stream);
@@ -44,8 +58,7 @@ Terminal::Terminal(bool json)
                 .note = [this](std::string_view line) { note(line); },
                 .interrupt = &interrupt_requested} {
   struct sigaction action {};
-  action.sa_handler = [](int) { interrupt_requested = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);  // no SA_RESTART: a wait for input ends too
+  action.sa_handler = on_interrupt;  // no SA_RESTART, so a wait for input ends too
   sigaction(SIGINT, &action, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // past a file size limit, the write fails with a message
 }

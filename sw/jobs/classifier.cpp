@@ -36,6 +36,7 @@ class FloatEnsemble {
   void vote(std::vector<Verdict>& verdicts, nn::Sampling sampling) {
     std::vector<std::vector<Member>> members(verdicts.size());
     for (auto& [model, queue] : queues_) {
+      if (queue.inputs.empty()) continue;
       std::vector<nn::Prediction> predictions = queue.network.predict(queue.inputs, sampling);
       for (std::size_t i = 0; i < predictions.size(); ++i) {
         const auto [verdict, id] = queue.askers[i];
@@ -81,7 +82,7 @@ class Classifier {
         program_(load_program({setup.options.program})),
         machine_(setup.settings),
         session_(setup.settings,
-                 {.default_prefix = setup.default_prefix, .forced_prefix = setup.options.prefix},
+                 {.default_prefix = setup.default_prefix, .load_prefix = setup.options.prefix},
                  observer_, machine_.engine().memory()) {
     machine_.engine().set_host(session_.handler());
   }

@@ -16,7 +16,8 @@ struct HostFiles {
   std::filesystem::path image;  ///< what INFER_ANN classifies; may be empty
   std::filesystem::path data;   ///< what TRAIN_ANN learns from; may be empty
   std::string default_prefix = "weights";
-  std::string forced_prefix;  ///< if given, it replaces every prefix in the program
+  std::string load_prefix;  ///< if given, every set is loaded from it, whatever the program says
+  std::string save_prefix;  ///< the same for saving
 };
 
 /// The host for any number of runs on one engine. Weights are read and quantised once.

@@ -73,15 +73,15 @@ FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer ob
     : folder_(std::move(model_folder)), files_(std::move(files)), observer_(std::move(observer)) {}
 
 tlm::ModelSet FolderStorage::load(const std::string& prefix) {
-  tlm::ModelSet& set = loaded_[resolve(prefix)];
-  if (set.empty()) set = report::load_set(locate(prefix));
+  tlm::ModelSet& set = loaded_[prefix];
+  if (set.empty()) set = report::load_set(source(prefix));
   return set;
 }
 
 const nn::Model& FolderStorage::describe(const std::string& prefix, std::uint32_t id) {
-  tlm::ModelSet& set = headers_[resolve(prefix)];
-  if (set.empty()) set = report::load_set(locate(prefix), report::Reading::kHeadersOnly);
-  if (!set.contains(id)) report::throw_missing(locate(prefix), id);
+  tlm::ModelSet& set = headers_[prefix];
+  if (set.empty()) set = report::load_set(source(prefix), report::Reading::kHeadersOnly);
+  if (!set.contains(id)) report::throw_missing(source(prefix), id);
   return *set[id];
 }
 
@@ -97,8 +97,8 @@ void FolderStorage::require_writable() {
 void FolderStorage::save(const std::string& prefix, const tlm::ModelSet& set) {
   loaded_.clear();
   headers_.clear();
-  report::save_set(locate(prefix), set);
-  report::mark_latest(folder_, resolve(prefix));
+  report::save_set(target(prefix), set);
+  report::mark_latest(folder_, resolve(prefix, files_.save_prefix));
 }
 
 void FolderStorage::save_interrupted(const tlm::ModelSet& set) {
@@ -109,16 +109,20 @@ void FolderStorage::save_interrupted(const tlm::ModelSet& set) {
 }
 
 void FolderStorage::save_project(const std::string& file, const std::string& prefix) {
-  report::write_manifest(report::path_inside(folder_, file), locate(prefix));
+  report::write_manifest(report::path_inside(folder_, file), target(prefix));
 }
 
-std::string FolderStorage::resolve(const std::string& prefix) const {
-  if (!files_.forced_prefix.empty()) return files_.forced_prefix;
+std::string FolderStorage::resolve(const std::string& prefix, const std::string& forced) const {
+  if (!forced.empty()) return forced;
   return prefix.empty() ? files_.default_prefix : prefix;
 }
 
-report::SetLocation FolderStorage::locate(const std::string& prefix) const {
-  return report::SetLocation::of(folder_, resolve(prefix));
+report::SetLocation FolderStorage::source(const std::string& prefix) const {
+  return report::SetLocation::of(folder_, resolve(prefix, files_.load_prefix));
+}
+
+report::SetLocation FolderStorage::target(const std::string& prefix) const {
+  return report::SetLocation::of(folder_, resolve(prefix, files_.save_prefix));
 }
 
 }  // namespace synapsex::jobs

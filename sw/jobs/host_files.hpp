@@ -43,8 +43,9 @@ class FolderStorage final : public tlm::Storage {
   void save_project(const std::string& file, const std::string& prefix) override;
 
  private:
-  [[nodiscard]] std::string resolve(const std::string& prefix) const;
-  [[nodiscard]] report::SetLocation locate(const std::string& prefix) const;
+  [[nodiscard]] std::string resolve(const std::string& prefix, const std::string& forced) const;
+  [[nodiscard]] report::SetLocation source(const std::string& prefix) const;
+  [[nodiscard]] report::SetLocation target(const std::string& prefix) const;
 
   std::filesystem::path folder_;
   HostFiles files_;

@@ -23,7 +23,7 @@ TrainResult train(const Settings& settings, const TrainRequest& request, const O
   for (const auto& waves : {settings.vcd, settings.fst})
     refuse_to_replace(waves, {request.program});
   Machine machine(settings);
-  HostSession session(settings, {.data = request.data, .forced_prefix = request.prefix}, observer,
+  HostSession session(settings, {.data = request.data, .save_prefix = request.prefix}, observer,
                       machine.engine().memory(),
                       {request.epochs, request.tune ? request.generations : 0, request.population});
   tlm::Host& host = session.host();

@@ -137,7 +137,8 @@ TEST_CASE("Ctrl-C keeps the best weights so far, apart from the finished set") {
                     "OP_NEUR SAVE_ALL\n");
   const Ran ran = project.run(
       "synapsex train data --program long.asm --seed 2 2> log & "
-      "until grep -qs 'network 0' log || ! kill -0 $!; do sleep 0.02; done; kill -INT $!; wait $!");
+      "until grep -qs 'network 0' log || ! kill -0 $!; do sleep 0.02; done; kill -INT $!; "
+      "kill -INT $!; wait $!");
   CHECK(ran.status == 130);
   CHECK_CONTAINS(project.read("log"), "--prefix interrupted");
   CHECK(project.read("weights_0.safetensors") == weights);

@@ -123,8 +123,10 @@ TEST_CASE("TRAIN_ANN after LOAD_ALL goes on from the saved weights") {
   Project project;
   project.train(after_building("TRAIN_ANN 0 3 0.02|SAVE_ALL"));
   const jobs::TrainResult resumed =
-      project.train(program("LOAD_ALL|CONFIG_ANN 0 LEARNING_RATE 1e-7|TRAIN_ANN 0 1|SAVE_ALL"));
+      project.train(program("LOAD_ALL|CONFIG_ANN 0 LEARNING_RATE 1e-7|TRAIN_ANN 0 1|SAVE_ALL"),
+                    {.prefix = "more"});
   CHECK(resumed.networks[0].model->specification.hyper.learning_rate == 1e-7F);
+  CHECK(report::latest_prefix(project.path()) == "more");
   CHECK(resumed.networks[0].model->history.best().loss < 0.3);  // an untrained one has ln 3
 }
 
