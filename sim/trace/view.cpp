@@ -24,8 +24,7 @@ constexpr unsigned kTranslated = 0x2000;
 
 constexpr std::string_view kRoot = "TOP.soc.";
 constexpr std::size_t kNamedMarkers = 26;
-/// Wide enough for an instruction in each cycle.
-constexpr double kZoom = -3.95;
+constexpr std::string_view kZoomLine = "*zoom ";
 constexpr std::uint64_t kCyclesBeforeMarker = 3;
 
 std::vector<std::string> split(const std::string& text, char separator) {
@@ -71,7 +70,8 @@ ViewWriter::ViewWriter(const Image& image, const Image& rom, const Recording& re
 
 View ViewWriter::write(const std::string& name) {
   View view{folder_ / (name + ".gtkw")};
-  std::string text = opening(view.file);
+  std::string text;
+  std::string zoom = "-4";
   std::string heading;  // shown only above a trace
   const auto add = [&](const std::string& lines) {
     if (!lines.empty()) text += std::exchange(heading, {}) + lines;
@@ -81,6 +81,8 @@ View ViewWriter::write(const std::string& name) {
     if (line.empty() || line[0] == '#') continue;
     if (line[0] == '-') {
       heading = fmt::format("@{:x}\n-{}\n", kComment, plain_text(line.substr(1)));
+    } else if (line.starts_with(kZoomLine)) {
+      zoom = line.substr(kZoomLine.size());
     } else if (line == "*registers") {
       for (std::uint32_t number = 1; number < 32; ++number) {
         add(trace(fmt::format("cpu.registers_q[{}]", number), register_label(image_, number), "hex",
@@ -96,11 +98,11 @@ View ViewWriter::write(const std::string& name) {
       throw InputError("{}: write '{}' as signal | label | format", source, line);
     }
   }
-  write_file(view.file, text);
+  write_file(view.file, opening(view.file, zoom) + text);
   return view;
 }
 
-std::string ViewWriter::opening(const fs::path& file) const {
+std::string ViewWriter::opening(const fs::path& file, std::string_view zoom) const {
   const std::vector<Marker>& markers = recording_.markers;
   // From reset, the first cycles are the boot ROM's.
   const bool skips_boot =
@@ -120,7 +122,7 @@ std::string ViewWriter::opening(const fs::path& file) const {
   return fmt::format(
       "[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] {}\n[size] 1900 900\n*{} -1{}\n{}"
       "[signals_width] 130\n[sst_expanded] 0\n",
-      dump_.string(), file.string(), start * kWaveTimePerCycle, kZoom, times, names);
+      dump_.string(), file.string(), start * kWaveTimePerCycle, zoom, times, names);
 }
 
 // A "valid+value" pair becomes one vector, so that a filter can blank an empty stage.

@@ -32,7 +32,7 @@ class ViewWriter {
   View write(const std::string& name);
 
  private:
-  std::string opening(const std::filesystem::path& file) const;
+  std::string opening(const std::filesystem::path& file, std::string_view zoom) const;
   std::string trace(const std::string& signals, const std::string& label, const std::string& format,
                     View& view);
   std::string filter_reference(const std::string& format);

@@ -17,8 +17,8 @@ class Replay : public Memory {
 
   /// Takes the real handler, which must reach the engine's memory through this object.
   void connect(npu::HostHandler host);
-  /// After the engine's reset.
-  void rewind();
+  /// Starts again, on an engine that has the same program newly loaded.
+  void rewind(sim::Engine& engine);
 
   const std::uint8_t* readable(std::uint32_t address, std::uint32_t size) override;
   std::uint8_t* writable(std::uint32_t address, std::uint32_t size) override;
@@ -30,8 +30,9 @@ class Replay : public Memory {
   };
   void remember(bool succeeded);
   bool repeat();
+  void attach();
 
-  sim::Engine& engine_;
+  sim::Engine* engine_;
   sim::Console console_;
   npu::HostHandler host_;
   std::vector<isa::Region> written_;

@@ -119,22 +119,21 @@ class Session {
         request_(request),
         observer_(observer),
         result_{load_program(request.program)},
-        machine_(settings, request.waves),
-        engine_(machine_.engine()),
+        machine_(std::make_unique<Machine>(settings, request.waves)),
         trigger_(parse_trigger(result_.image, settings, request.trigger)) {
     for (const std::string& text : request.loads) {
-      loads_.push_back(parse_load(result_.image, engine_, text));
+      loads_.push_back(parse_load(result_.image, engine(), text));
     }
     for (const std::string& text : request.dumps) {
       const Dump& dump =
-          result_.dumps.emplace_back(parse_dump(result_.image, engine_, text, "--dump"));
+          result_.dumps.emplace_back(parse_dump(result_.image, engine(), text, "--dump"));
       if (!dump.file.empty() || dump.size <= kMaxPrintedDumpBytes) continue;
       throw InputError("--dump prints at most {} bytes; write {}=FILE", kMaxPrintedDumpBytes, text);
     }
     for (const std::string& text : request.watched) {
-      watch(parse_dump(result_.image, engine_, text, "--memory"), machine_.waves().words);
+      watch(parse_dump(result_.image, engine(), text, "--memory"), machine_->waves().words);
     }
-    for (std::string& scope : machine_.waves().scopes) {
+    for (std::string& scope : machine_->waves().scopes) {
       if (scope.starts_with("TOP.")) scope.erase(0, 4);
       if (scope != "soc" && !scope.starts_with("soc.")) scope.insert(0, "soc.");
     }
@@ -153,16 +152,16 @@ class Session {
     if (trigger_.wanted()) {
       result_.outcome = run_from_trigger(watchers.get());
     } else {
-      engine_.set_console(request_.console);
-      engine_.set_host(make_host(settings_, request_.host, observer_, engine_.memory()));
+      engine().set_console(request_.console);
+      engine().set_host(make_host(settings_, request_.host, observer_, engine().memory()));
       result_.outcome = request_.gdb_port
                             ? debug(*request_.gdb_port, watchers.get())
-                            : machine_.run(observer_, request_.max_cycles, watchers.get());
+                            : machine_->run(observer_, request_.max_cycles, watchers.get());
     }
     if (profiler) result_.profile = profiler->profile();
-    result_.recording = machine_.recording();
+    result_.recording = machine_->recording();
     for (Dump& dump : result_.dumps) {
-      std::vector<std::uint8_t> bytes = engine_.read(dump.address, dump.size);
+      std::vector<std::uint8_t> bytes = engine().read(dump.address, dump.size);
       if (dump.file.empty()) {
         dump.bytes = std::move(bytes);
       } else {
@@ -173,6 +172,8 @@ class Session {
   }
 
  private:
+  sim::Engine& engine() { return machine_->engine(); }
+
   void check_options() const {
     const sim::WaveRequest& waves = request_.waves;
     const bool records = !settings_.vcd.empty() || !settings_.fst.empty();
@@ -209,33 +210,35 @@ class Session {
   }
 
   void load() {
-    machine_.load(result_.image);
+    machine_->load(result_.image);
     for (const Load& load : loads_) {
-      engine_.write(load.address,
-                    {reinterpret_cast<const std::uint8_t*>(load.bytes.data()), load.bytes.size()});
+      engine().write(load.address,
+                     {reinterpret_cast<const std::uint8_t*>(load.bytes.data()), load.bytes.size()});
     }
   }
 
   Outcome run_from_trigger(sim::Observer* watcher) {
-    Replay replay(engine_, request_.console);
+    Replay replay(engine(), request_.console);
     replay.connect(make_host(settings_, request_.host, observer_, replay));
     sim::TriggerSearch search;
-    machine_.locate_errors([&] {
-      search = sim::find_trigger(engine_, trigger_, {request_.max_cycles, observer_.interrupt});
+    machine_->locate_errors([&] {
+      search = sim::find_trigger(engine(), trigger_, {request_.max_cycles, observer_.interrupt});
     });
     if (!search.cycle) {
       observer_.note(fmt::format("no waveform: the run did not reach '{}'", request_.trigger));
-      if (watcher == nullptr || observer_.cancelled()) return machine_.explain(search.stop);
+      if (watcher == nullptr || observer_.cancelled()) return machine_->explain(search.stop);
     }
     const std::uint64_t window = request_.waves.cycles;
     const std::uint64_t lead = !trigger_.mismatch ? std::min(kCyclesBeforeTrigger, window - 1)
                                : window != 0      ? window
                                                   : kCyclesBeforeMismatch;
-    machine_.waves().from =
+    machine_->waves().from =
         search.cycle ? *search.cycle - std::min(lead, *search.cycle) : UINT64_MAX;
+    // A new one, because what reset leaves alone would show the first run's values.
+    machine_ = std::make_unique<Machine>(settings_, machine_->waves());
     load();
-    replay.rewind();
-    return machine_.run(observer_, request_.max_cycles, watcher);
+    replay.rewind(engine());
+    return machine_->run(observer_, request_.max_cycles, watcher);
   }
 
   Outcome debug(std::uint16_t port, sim::Observer* watcher) {
@@ -256,22 +259,21 @@ class Session {
             },
         .explain =
             [this](const sim::Stop& stop) {
-              const Outcome outcome = machine_.explain(stop);
+              const Outcome outcome = machine_->explain(stop);
               return sim::Crash{outcome.registers, outcome.message};
             },
         .run = {request_.max_cycles, observer_.interrupt, watcher}};
     sim::Stop stop{};
-    machine_.locate_errors([&] { stop = sim::serve_gdb(engine_, options); });
-    if (stop.reason != sim::StopReason::kPaused) return machine_.explain(stop);
-    return machine_.run(observer_, request_.max_cycles, watcher);
+    machine_->locate_errors([&] { stop = sim::serve_gdb(engine(), options); });
+    if (stop.reason != sim::StopReason::kPaused) return machine_->explain(stop);
+    return machine_->run(observer_, request_.max_cycles, watcher);
   }
 
   const Settings& settings_;
   const RunRequest& request_;
   const Observer& observer_;
   RunResult result_;
-  Machine machine_;
-  sim::Engine& engine_;
+  std::unique_ptr<Machine> machine_;
   sim::Trigger trigger_;
   std::vector<Load> loads_;
 };

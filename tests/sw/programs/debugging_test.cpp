@@ -183,6 +183,21 @@ TEST_CASE("a waveform keeps to its window, its scope, its trigger and its size")
   CHECK(!exists(shell.path("none.vcd")));
 }
 
+TEST_CASE("a waveform can end at the first mismatch") {
+  const Shell shell;
+  // Without a barrier the RTL runs the word that it had already fetched, and the model the new one.
+  shell.write("p.asm",
+              "li $t3, 500\nx: addi $t3, $t3, -1\nbgtz $t3, x\nla $t0, y\nli $t1, 0x24190005\nsw "
+              "$t1, ($t0)\ny: nop");
+  const testing::Ran ran = shell.run(
+      "synapsex run p.asm --engine lockstep --at mismatch --cycles 50 --vcd a.vcd --json");
+  CHECK(ran.status == 1);
+  CHECK_CONTAINS(ran.err, "p.asm:7: ");
+  const auto [first, last] = cycle_range(shell.read("a.vcd"));
+  CHECK(last - first == 50);
+  CHECK_CONTAINS(ran.out, fmt::format("\"cycles\": {},", last));
+}
+
 TEST_CASE("Ctrl-C prints the pc and leaves a readable waveform") {
   const Shell shell;
   shell.write("p.asm", "li $a0, 10\nli $v0, 11\nsyscall\nx: j x");
