@@ -24,24 +24,17 @@ std::optional<std::uint32_t> Image::word_at(std::uint32_t address) const {
   return std::nullopt;
 }
 
-const Symbol* Image::label_before(std::uint32_t address, bool function) const {
-  if (!word_at(address & ~3U)) return nullptr;
-  auto at = std::ranges::upper_bound(symbols, address, {}, &Symbol::address);
-  while (at != symbols.begin()) {
-    --at;
-    if (function ? at->function : at->code) return &*at;
-  }
-  return nullptr;
-}
-
 const LineSpan* Image::line_at(std::uint32_t address) const {
   const auto after = std::ranges::upper_bound(lines, address, {}, &LineSpan::address);
   return after != lines.begin() && address < after[-1].end ? &after[-1] : nullptr;
 }
 
 std::string Image::symbolic(std::uint32_t address) const {
-  const Symbol* label = label_before(address);
-  if (label == nullptr) return {};
+  if (!word_at(address & ~3U)) return {};
+  const auto after = std::ranges::upper_bound(symbols, address, {}, &Symbol::address);
+  const auto label =
+      std::ranges::find(std::reverse_iterator(after), symbols.rend(), true, &Symbol::code);
+  if (label == symbols.rend()) return {};
   if (label->address == address) return label->name;
   return fmt::format("{}+{}", label->name, address - label->address);
 }

@@ -59,8 +59,6 @@ struct Image {
 
   [[nodiscard]] std::optional<std::uint32_t> address_of(std::string_view symbol) const;
   [[nodiscard]] std::optional<std::uint32_t> word_at(std::uint32_t address) const;
-  /// The last label, or function, at or before an address of code; null if there is none.
-  [[nodiscard]] const Symbol* label_before(std::uint32_t address, bool function = false) const;
   [[nodiscard]] const LineSpan* line_at(std::uint32_t address) const;
   /// "loop+8", or empty.
   [[nodiscard]] std::string symbolic(std::uint32_t address) const;

@@ -44,13 +44,16 @@ void Profiler::stalled(isa::Stall cause, std::uint64_t cycles) {
 }
 
 Profile Profiler::profile() const {
+  std::map<std::uint32_t, std::string> starts{{0, "(no function)"}, {image_.entry, "(entry)"}};
+  for (const Symbol& symbol : image_.symbols) {
+    if (symbol.function) starts[symbol.address] = symbol.name;
+  }
   Cost total;
   std::map<std::string, ProfileRow> functions;
   std::map<std::string, ProfileRow> lines;
   for (const auto& [pc, cost] : costs_) {
     total += cost;
-    const Symbol* function = image_.label_before(pc, true);
-    functions[function != nullptr ? function->name : "(no function)"].cost += cost;
+    functions[std::prev(starts.upper_bound(pc))->second].cost += cost;
     const std::string place = image_.location(pc);
     ProfileRow& line = lines[place.empty() ? "(no line)" : place];
     line.source = image_.source(pc);

@@ -105,15 +105,14 @@ Stop record(Engine& engine, const Image& image, const WaveRequest& request,
   return stop;
 }
 
-TriggerSearch find_trigger(Engine& engine, const Trigger& trigger, RunOptions options) {
+Stop find_trigger(Engine& engine, const Trigger& trigger, RunOptions options,
+                  std::optional<std::uint64_t>& cycle) {
   TriggerWatcher watcher(trigger);
   options.observer = trigger.mismatch ? nullptr : &watcher;
-  const Stop stop = engine.run(options);
-  if (stop.reason == StopReason::kPaused) return {watcher.previous_cycle, stop};
-  if (stop.reason == StopReason::kMismatch && trigger.mismatch) {
-    return {engine.statistics().cycles, stop};
-  }
-  return {std::nullopt, stop};
+  Stop stop = engine.run(options);
+  if (stop.reason == StopReason::kPaused) cycle = watcher.previous_cycle;
+  if (stop.reason == StopReason::kMismatch && trigger.mismatch) cycle = engine.statistics().cycles;
+  return stop;
 }
 
 Observers::Observers(std::initializer_list<Observer*> all) : all_(all) {

@@ -40,13 +40,10 @@ struct Trigger {
   [[nodiscard]] bool wanted() const { return address || command || mismatch; }
 };
 
-/// Runs until the trigger and gives the cycle just before it, or else the stop that came first. A
-/// waveform has to show what led up to it, so the caller runs the program again to record.
-struct TriggerSearch {
-  std::optional<std::uint64_t> cycle;
-  Stop stop;
-};
-TriggerSearch find_trigger(Engine& engine, const Trigger& trigger, RunOptions options);
+/// Runs until the trigger, and then sets `cycle` to the one just before it. A waveform has to show
+/// what led up to it, so the caller runs the program again to record.
+Stop find_trigger(Engine& engine, const Trigger& trigger, RunOptions options,
+                  std::optional<std::uint64_t>& cycle);
 
 /// Passes what it sees on to several observers, of which any may be null.
 class Observers : public Observer {

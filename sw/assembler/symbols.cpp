@@ -11,6 +11,8 @@ namespace {
 using Number = std::optional<std::int64_t>;
 
 constexpr int kMaxNesting = 256;
+/// Suggestions stop there, or a huge file with many errors would take errors times labels.
+constexpr std::size_t kMaxNamesCompared = 1'000'000;
 
 /// As in C. 0 for a token that is not a binary operator.
 int precedence(const Token& token) {
@@ -233,6 +235,7 @@ Definition& Symbols::require(const Token& name, std::uint32_t unit) {
   check_not_a_register(name);
   std::vector<std::string_view> names;
   for (const Definition& definition : definitions_) {
+    if (++names_compared_ > kMaxNamesCompared) break;
     if (definition.name.text[0] != kHiddenMark) names.push_back(definition.name.text);
   }
   const std::string likely = suggestion(name.text, names);

@@ -51,6 +51,7 @@ class Symbols {
   std::deque<Definition> definitions_;
   std::vector<std::unordered_map<std::string_view, Definition*>> local_;
   std::unordered_map<std::string_view, Definition*> shared_;
+  std::size_t names_compared_ = 0;
 };
 
 /// The upper half that goes with a sign-extended lower half.

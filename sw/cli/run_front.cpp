@@ -161,7 +161,7 @@ std::vector<Option> RunFront::options() {
        .most = 1 << 20}};
 }
 
-const jobs::RunRequest& RunFront::request(Terminal& terminal) {
+void RunFront::run(Terminal& terminal, const std::function<void(const jobs::RunRequest&)>& job) {
   if (!gdb_port_.empty()) {
     const char* const end = gdb_port_.data() + gdb_port_.size();
     const auto parsed = std::from_chars(gdb_port_.data(), end, request_.gdb_port.emplace());
@@ -171,7 +171,9 @@ const jobs::RunRequest& RunFront::request(Terminal& terminal) {
   }
   request_.console.read = [this, &terminal] {
     flush(terminal);
-    return std::getchar();
+    const int byte = Terminal::interrupted() ? EOF : std::getchar();
+    if (Terminal::interrupted()) throw jobs::InputInterrupted{};
+    return byte;
   };
   request_.console.write = [this, &terminal](char byte, bool is_error) {
     if (is_error) {
@@ -193,7 +195,13 @@ const jobs::RunRequest& RunFront::request(Terminal& terminal) {
       if (console_.size() >= kFlushBytes) flush(terminal);
     };
   }
-  return request_;
+  try {
+    job(request_);
+  } catch (const std::exception&) {
+    end_line(terminal);
+    flush(terminal);
+    throw;
+  }
 }
 
 void RunFront::flush(Terminal& terminal) {

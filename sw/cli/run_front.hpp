@@ -12,8 +12,8 @@ namespace synapsex::cli {
 class RunFront {
  public:
   std::vector<Option> options();
-  /// Connects the program to standard input and output.
-  const jobs::RunRequest& request(Terminal& terminal);
+  /// Calls the job with the program connected to standard input and output.
+  void run(Terminal& terminal, const std::function<void(const jobs::RunRequest&)>& job);
   /// Prints the result, or adds it to `json`, and returns the exit status.
   int report(const jobs::RunResult& result, Terminal& terminal, report::Json& json);
 

@@ -112,21 +112,19 @@ void Machine::load(const Image& image, std::uint32_t passes) {
 
 Outcome Machine::run(const Observer& observer, std::uint64_t max_cycles, sim::Observer* watcher) {
   const sim::RunOptions options{max_cycles, observer.interrupt, watcher};
-  sim::Stop stop{};
-  locate_errors([&] {
-    if (!waves_.wanted() || recording_) {
-      stop = engine_->run(options);
-      return;
-    }
-    stop = sim::record(*engine_, *image_, waves_, options, recording_.emplace());
+  return explain(guard([&] {
+    if (!waves_.wanted() || recording_) return engine_->run(options);
+    sim::Stop stop = sim::record(*engine_, *image_, waves_, options, recording_.emplace());
     note_recording(*recording_, waves_, observer);
-  });
-  return explain(stop);
+    return stop;
+  }));
 }
 
-void Machine::locate_errors(const std::function<void()>& work) {
+sim::Stop Machine::guard(const std::function<sim::Stop()>& work) {
   try {
-    work();
+    return work();
+  } catch (const InputInterrupted&) {
+    return {sim::StopReason::kInterrupted};
   } catch (const InputError& error) {
     const std::string place = locate_command(*engine_, *image_);
     if (place.empty()) throw;

@@ -35,6 +35,9 @@ struct Outcome {
   void require_success() const;
 };
 
+/// For a console to throw when Ctrl-C ends its wait, which the program must not take for input.
+struct InputInterrupted {};
+
 class Machine {
  public:
   /// With `settings.vcd` or `settings.fst`, the first run is recorded, within `waves`. So give
@@ -53,8 +56,9 @@ class Machine {
   Outcome run(const Observer& observer, std::uint64_t max_cycles = kDefaultMaxCycles,
               sim::Observer* watcher = nullptr);
 
-  /// Calls `work`, which runs the engine, and adds that file and line.
-  void locate_errors(const std::function<void()>& work);
+  /// Calls `work`, which runs the engine, and adds that file and line. InputInterrupted becomes a
+  /// stop.
+  sim::Stop guard(const std::function<sim::Stop()>& work);
   /// What a stop of engine().run() means for the loaded program.
   Outcome explain(const sim::Stop& stop);
   /// What the first run will record.

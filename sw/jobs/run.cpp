@@ -220,20 +220,20 @@ class Session {
   Outcome run_from_trigger(sim::Observer* watcher) {
     Replay replay(engine(), request_.console);
     replay.connect(make_host(settings_, request_.host, observer_, replay));
-    sim::TriggerSearch search;
-    machine_->locate_errors([&] {
-      search = sim::find_trigger(engine(), trigger_, {request_.max_cycles, observer_.interrupt});
+    std::optional<std::uint64_t> cycle;
+    const sim::Stop stop = machine_->guard([&] {
+      return sim::find_trigger(engine(), trigger_, {request_.max_cycles, observer_.interrupt},
+                               cycle);
     });
-    if (!search.cycle) {
+    if (!cycle) {
       observer_.note(fmt::format("no waveform: the run did not reach '{}'", request_.trigger));
-      if (watcher == nullptr || observer_.cancelled()) return machine_->explain(search.stop);
+      if (watcher == nullptr || observer_.cancelled()) return machine_->explain(stop);
     }
     const std::uint64_t window = request_.waves.cycles;
     const std::uint64_t lead = !trigger_.mismatch ? std::min(kCyclesBeforeTrigger, window - 1)
                                : window != 0      ? window
                                                   : kCyclesBeforeMismatch;
-    machine_->waves().from =
-        search.cycle ? *search.cycle - std::min(lead, *search.cycle) : UINT64_MAX;
+    machine_->waves().from = cycle ? *cycle - std::min(lead, *cycle) : UINT64_MAX;
     // A new one, because what reset leaves alone would show the first run's values.
     machine_ = std::make_unique<Machine>(settings_, machine_->waves());
     load();
@@ -263,8 +263,7 @@ class Session {
               return sim::Crash{outcome.registers, outcome.message};
             },
         .run = {request_.max_cycles, observer_.interrupt, watcher}};
-    sim::Stop stop{};
-    machine_->locate_errors([&] { stop = sim::serve_gdb(engine(), options); });
+    const sim::Stop stop = machine_->guard([&] { return sim::serve_gdb(engine(), options); });
     if (stop.reason != sim::StopReason::kPaused) return machine_->explain(stop);
     return machine_->run(observer_, request_.max_cycles, watcher);
   }

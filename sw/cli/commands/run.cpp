@@ -12,8 +12,11 @@ class Run : public Command {
 
   int run(Terminal& terminal) override {
     report::Json json{report::Json::Object{}};
-    const int status = front_.report(
-        jobs::run(settings, front_.request(terminal), terminal.observer()), terminal, json);
+    jobs::RunResult result;
+    front_.run(terminal, [&](const jobs::RunRequest& request) {
+      result = jobs::run(settings, request, terminal.observer());
+    });
+    const int status = front_.report(result, terminal, json);
     terminal.result(json);
     return status;
   }

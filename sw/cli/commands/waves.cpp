@@ -23,9 +23,11 @@ class Waves : public Command {
   }
 
   int run(Terminal& terminal) override {
-    const jobs::RunRequest& request = front_.request(terminal);
-    if (folder_.empty()) folder_ = request.program[0].stem() += ".waves";
-    const jobs::WavesResult result = jobs::waves(settings, request, folder_, terminal.observer());
+    jobs::WavesResult result;
+    front_.run(terminal, [&](const jobs::RunRequest& request) {
+      if (folder_.empty()) folder_ = request.program[0].stem() += ".waves";
+      result = jobs::waves(settings, request, folder_, terminal.observer());
+    });
     report::Json json{report::Json::Object{}};
     const int status = front_.report(result.run, terminal, json);
 

@@ -210,4 +210,13 @@ echo "status $?"; fst2vcd a.fst | grep -c '^#')");
   CHECK_CONTAINS(ran.err, "(pc 0x004000");
   CHECK(ran.out.starts_with("status 130\n"));
   CHECK(ran.status == 0);
+
+  shell.write("ask.asm", "li $a0, 10\nli $v0, 11\nsyscall\nli $v0, 5\nsyscall\nli $v0, 1\nsyscall");
+  const testing::Ran asking = shell.run(R"(
+mkfifo in; exec 4<>in
+synapsex run ask.asm <in >out &
+exec 3<out; read -r <&3; sleep 0.1; kill -INT $!; cat <&3; wait $!)");
+  CHECK(asking.status == 130);
+  CHECK(asking.out.empty());
+  CHECK_CONTAINS(asking.err, "interrupted after");
 }
