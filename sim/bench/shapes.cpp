@@ -58,6 +58,9 @@ constexpr std::array kForms{Form{"dense", "ROWS INPUTS OUTPUTS", 3, dense},
 
 /// In lower case. Commas, semicolons, quotes and an x between sizes all separate.
 std::vector<std::string> words_of(std::string text) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;)
+    text.replace(at, 2, "  ");
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto letter = static_cast<char>(std::tolower(static_cast<unsigned char>(text[i])));
     const bool times =

@@ -71,6 +71,7 @@ TEST_CASE("a shapes file reads the same however it was typed or saved") {
                  "2027\r\nkind;a;b\r\n\"Dense\";4;5;6;;\r\n;;\r\nCONV\t8x8x3, 16, 3, 2 # stem") ==
         expected);
   CHECK(names_in("dense 4 5 6\ndense 4 5").starts_with("f:2: dense takes 3 sizes"));
+  CHECK(names_in("dense\u00A04 5 6\nconv 8 8 3 16 3 2") == expected);
   CHECK(names_in("dence 4 5 6").starts_with("f:1: 'dence' is not a layer"));
   CHECK(names_in("dense 4 5 6.5").starts_with("f:1: '6.5' is not a size"));
   CHECK(names_in("\n").starts_with("f: it lists no layer"));
