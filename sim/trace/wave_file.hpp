@@ -45,7 +45,9 @@ class WaveFile {
   /// From then on it drops what it is given, so close it soon.
   [[nodiscard]] bool full() const { return full_; }
   /// Once it is full, the last cycle that it holds.
-  [[nodiscard]] std::uint64_t last_cycle() const { return (std::max<std::uint64_t>(end_time_, 1) - 1) / kWaveTimePerCycle; }
+  [[nodiscard]] std::uint64_t last_cycle() const {
+    return (std::max<std::uint64_t>(end_time_, 1) - 1) / kWaveTimePerCycle;
+  }
   /// The declarations.
   [[nodiscard]] const std::string& header() const { return header_; }
 

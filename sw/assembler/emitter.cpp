@@ -312,7 +312,8 @@ Image Emitter::finish(std::vector<std::uint32_t>& calls) {
   std::ranges::sort(lines_, {}, &LineSpan::address);
   for (const LineSpan& span : lines_) {
     LineSpan* last = image.lines.empty() ? nullptr : &image.lines.back();
-    if (last != nullptr && last->end == span.address && last->file == span.file && last->line == span.line) {
+    if (last != nullptr && last->end == span.address && last->file == span.file &&
+        last->line == span.line) {
       last->end = span.end;
     } else {
       image.lines.push_back(span);
