@@ -74,8 +74,8 @@ module wb_crossbar import wb_pkg::*, map_pkg::*; (
     if (throttle_data_q || data_owed) data_rsp_o.stall = 1'b1;
   end
 
-  // Most cycles use only the RAM. The lines to the other slaves then rest at zero, which saves power
-  // and simulation time.
+  // Most cycles use only the RAM. The lines to the other slaves then rest at zero, which saves
+  // power and simulation time.
   always_comb begin
     fetch_slave = SlaveNone;
     if (fetch_req_i.stb && !fetch_rsp_o.stall) fetch_slave = slave_of(fetch_req_i.adr, 1'b0);

@@ -1,4 +1,4 @@
-// Carries out one wide request as 32-bit ones, a word a cycle, skipping words with no byte selected.
+// Carries out one wide request as 32-bit ones, a word a cycle, skipping unselected words.
 // It ends with a pulse on done_o, and has failed if any word did.
 module wb_narrower import wb_pkg::*; #(
   parameter int unsigned BusBytes = 16
@@ -36,7 +36,8 @@ module wb_narrower import wb_pkg::*; #(
     end else if (start_i || busy_o) begin
       automatic logic [BusBytes-1:0] unsent = start_i ? sel_i : unsent_q;
       automatic logic answered = rsp_i.ack || rsp_i.err;
-      automatic logic waiting = !start_i && ((waiting_q && !answered) || (req_o.stb && !rsp_i.stall));
+      automatic logic waiting =
+          !start_i && ((waiting_q && !answered) || (req_o.stb && !rsp_i.stall));
       automatic logic [IndexBits-1:0] next = '0;
 
       if (start_i) begin

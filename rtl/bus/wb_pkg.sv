@@ -20,8 +20,4 @@ package wb_pkg;
     with_strobe     = req;
     with_strobe.stb = stb;
   endfunction
-
-  function automatic wb_rsp_t acknowledge(logic [31:0] dat);
-    return '{ack: 1'b1, dat: dat, default: '0};
-  endfunction
 endpackage

@@ -6,7 +6,7 @@
 module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   input  logic        clk_i,
   input  logic        rst_ni,
-  // While idle_o is high, clk_i may stop until the data port answers. The timer's clock never stops.
+  // While idle_o is high, clk_i may stop until halt_i rises. The timer's clock never stops.
   input  logic        timer_clk_i,
   output logic        idle_o,
 
@@ -261,12 +261,13 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   function automatic logic [31:0] loaded(logic [31:0] word, logic [1:0] offset);
     logic [31:0] lowered = word >> {offset, 3'b0};
+    logic [31:0] raised = word << {~offset, 3'b0};
     case (m_action_q)
       DoLoadByte:         return 32'($signed(lowered[7:0]));
       DoLoadByteUnsigned: return 32'(lowered[7:0]);
       DoLoadHalf:         return 32'($signed(lowered[15:0]));
       DoLoadHalfUnsigned: return 32'(lowered[15:0]);
-      DoLoadLeft:         return (word << {~offset, 3'b0}) | (m_b_q & (32'hffffff >> {offset, 3'b0}));
+      DoLoadLeft:         return raised | (m_b_q & (32'hffffff >> {offset, 3'b0}));
       DoLoadRight:        return lowered | (m_b_q & ~(32'hffffffff >> {offset, 3'b0}));
       default:            return word;
     endcase
@@ -329,7 +330,9 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
           if (unit_of(m_action_q) == UnitLoad) read_lanes = m_lanes_q;
           else write_lanes = m_lanes_q;
         end
-        retirement_o[191:160] <= {8'(m_exception), 8'(write_lanes), 8'(read_lanes), 8'(destination)};
+        {retirement_o.exception, retirement_o.write_lanes, retirement_o.read_lanes,
+         retirement_o.destination} <=
+            {8'(m_exception), 8'(write_lanes), 8'(read_lanes), 8'(destination)};
       end
     end
   end
@@ -340,7 +343,8 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   always_comb begin
     idle_o = 1'b0;
-    if (m_waits) idle_o = d_held && (w_stall_q == StallNpu || w_stall_q == StallSleep && !lines_change);
+    if (m_waits)
+      idle_o = d_held && (w_stall_q == StallNpu || w_stall_q == StallSleep && !lines_change);
   end
 
   assign w_result_q = retirement_o.value;

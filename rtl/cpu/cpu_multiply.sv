@@ -49,7 +49,8 @@ module cpu_multiply import cpu_pkg::*; (
     end
 
     if (start_i) begin
-      automatic logic is_signed = x_action_i inside {DoMultiply, DoMultiplyAdd, DoMultiplySub, DoDivide};
+      automatic logic is_signed =
+          x_action_i inside {DoMultiply, DoMultiplyAdd, DoMultiplySub, DoDivide};
       automatic logic a_negative = is_signed && a_i[31];
       automatic logic b_negative = is_signed && b_i[31];
       if (x_action_i inside {DoDivide, DoDivideUnsigned}) begin

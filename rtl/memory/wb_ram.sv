@@ -1,5 +1,5 @@
-// The on-chip RAM, with a read port for fetch and a read-write port. Each answers in the next cycle.
-// A read of the word being written gives the old value.
+// The on-chip RAM, with a read port for fetch and a read-write port. Each answers in the next
+// cycle. A read of the word being written gives the old value.
 module wb_ram import wb_pkg::*, isa_pkg::*, map_pkg::*; (
   input  logic    clk_i,
   // verilator lint_off UNUSEDSIGNAL
@@ -15,15 +15,15 @@ module wb_ram import wb_pkg::*, isa_pkg::*, map_pkg::*; (
   logic [31:0] words_q[Words];
 
   always_ff @(posedge clk_i) begin
-    fetch_rsp_o <= '0;
-    rsp_o       <= '0;
+    {fetch_rsp_o.stall, fetch_rsp_o.ack, fetch_rsp_o.err} <= {1'b0, fetch_req_i.stb, 1'b0};
+    {rsp_o.stall, rsp_o.ack, rsp_o.err}                   <= {1'b0, req_i.stb, 1'b0};
     if (fetch_req_i.stb) begin
       automatic index_t index = index_t'(ram_offset(fetch_req_i.adr) >> 2);
-      fetch_rsp_o <= acknowledge(words_q[index]);
+      fetch_rsp_o.dat <= words_q[index];
     end
     if (req_i.stb) begin
       automatic index_t index = index_t'(ram_offset(req_i.adr) >> 2);
-      rsp_o <= acknowledge(words_q[index]);
+      rsp_o.dat <= words_q[index];
       if (req_i.we) begin
         for (int unsigned lane = 0; lane < 4; lane++)
           if (req_i.sel[lane]) words_q[index][8*lane+:8] <= req_i.dat[8*lane+:8];

@@ -11,15 +11,16 @@ module wb_rom import wb_pkg::*, isa_pkg::*; #(
   output wb_rsp_t rsp_o
 );
   localparam int unsigned Words = BootRomBytes / 4;
+  localparam int unsigned IndexBits = $clog2(Words);
 
   logic [31:0] words_q[Words];
 
   initial if (Contents != "") $readmemh(Contents, words_q);
 
   always_ff @(posedge clk_i) begin
-    fetch_rsp_o <= '0;
-    rsp_o       <= '0;
-    if (fetch_req_i.stb) fetch_rsp_o <= acknowledge(words_q[fetch_req_i.adr[2+:$clog2(Words)]]);
-    if (req_i.stb) rsp_o <= acknowledge(words_q[req_i.adr[2+:$clog2(Words)]]);
+    {fetch_rsp_o.stall, fetch_rsp_o.ack, fetch_rsp_o.err} <= {1'b0, fetch_req_i.stb, 1'b0};
+    {rsp_o.stall, rsp_o.ack, rsp_o.err}                   <= {1'b0, req_i.stb, 1'b0};
+    if (fetch_req_i.stb) fetch_rsp_o.dat <= words_q[fetch_req_i.adr[2+:IndexBits]];
+    if (req_i.stb) rsp_o.dat <= words_q[req_i.adr[2+:IndexBits]];
   end
 endmodule

@@ -1,5 +1,5 @@
-// Passes the next rising edge only if enable_i is high. A chip puts its library's cell here. Without
-// Gated it is a wire, which suits an FPGA and behaves the same.
+// Passes the next rising edge only if enable_i is high. A chip puts its library's cell here.
+// Without Gated it is a wire, which suits an FPGA and behaves the same.
 module clock_gate #(
   parameter bit Gated = 1
 ) (

@@ -60,8 +60,8 @@ module soc import wb_pkg::*, isa_pkg::*; #(
 
   always_ff @(posedge clk_i) cycles_q <= rst_ni ? cycles_q + 1 : '0;
 
-  // The CPU, the crossbar and its slaves get no clock while the CPU only waits for the NPU or for an
-  // interrupt. No cycle is lost or gained, and it saves power on a chip and time in simulation.
+  // The CPU, the crossbar and its slaves get no clock while the CPU only waits for the NPU or for
+  // an interrupt. No cycle is lost or gained, and it saves power on a chip and time in simulation.
   always_comb begin
     core_runs = 1'b1;
     if (cpu_idle) begin
@@ -179,7 +179,8 @@ module soc import wb_pkg::*, isa_pkg::*; #(
 
   wb_slice fetch_slice (
     .clk_i(core_clk), .rst_ni,
-    .req_i(external_fetch_req), .rsp_o(external_fetch_rsp), .req_o(far_fetch_req), .rsp_i(far_fetch_rsp)
+    .req_i(external_fetch_req), .rsp_o(external_fetch_rsp),
+    .req_o(far_fetch_req), .rsp_i(far_fetch_rsp)
   );
 
   wb_slice data_slice (

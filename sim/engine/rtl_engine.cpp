@@ -183,7 +183,7 @@ class RtlEngine final : public EngineBase {
       halt_ = halt_rules_.before(*signals_.d_pc, *signals_.x_branches != 0, passed + executing);
       // Its address is not known yet, so the bus holds it up for a cycle.
       if (!halt_rules_.debugging->watchpoints.empty()) *signals_.throttle |= kThrottleData;
-    } else if (executing && !halt_) {
+    } else if (executing && !halt_ && *signals_.x_misaligned == 0) {
       halt_ = halt_rules_.before(
           {*signals_.x_address & ~3U, *signals_.x_lanes, *signals_.x_stores != 0});
     }

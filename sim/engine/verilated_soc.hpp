@@ -64,6 +64,7 @@ struct Signals {
   const std::uint32_t* x_address;
   const std::uint8_t* x_lanes;
   const std::uint8_t* x_stores;
+  const std::uint8_t* x_misaligned;
   const std::uint32_t* m_pc;
   const std::uint8_t* m_stall;
   const std::uint8_t* m_halts;

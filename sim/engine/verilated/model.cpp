@@ -98,6 +98,7 @@ class Model final : public VerilatedSoc {
         .x_address = CPU(x_address),
         .x_lanes = CPU(x_lanes),
         .x_stores = CPU(x_stores),
+        .x_misaligned = CPU(x_misaligned),
         .m_pc = CPU(m_pc_q),
         .m_stall = CPU(m_stall_q),
         .m_halts = CPU(m_halts_q),
