@@ -206,6 +206,14 @@ TEST_CASE("the pipeline loses the cycles that the manual says, and no others") {
   rig.code.emit(kLui, {kT0, isa::kExternal.base >> 16});
   rig.code.emit(kLw, {kT1, 0, kT0});
   CHECK(lost() == overhead + 7 + 2);
+
+  rig.code.emit(kMtc2, {0, 0});
+  CHECK(lost() == overhead + 3);
+  rig.code.access(kSw, 0, isa::ConsoleRegister::kOutput);
+  CHECK(lost() == overhead + 1);
+  rig.write_cp0(isa::Cp0Register::kEpc, rig.code.here() + 16);
+  rig.code.emit(kEret);
+  CHECK(lost() == overhead + 1 + 3);
 }
 
 TEST_CASE("the cycles in which the CPU waits for the NPU are counted") {
