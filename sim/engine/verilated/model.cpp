@@ -10,7 +10,7 @@
 #define SYNAPSEX_PASTE(a, b) a##b
 #define SYNAPSEX_JOIN(a, b) SYNAPSEX_PASTE(a, b)
 
-// The model's own eval() adds bookkeeping for threads, which costs a fifth of the CPU's speed.
+// The model's own eval() adds bookkeeping for threads, which is wasted here twice a cycle.
 using Root = SYNAPSEX_JOIN(SYNAPSEX_MODEL, ___024root);
 #define SYNAPSEX_EVALUATE SYNAPSEX_JOIN(SYNAPSEX_MODEL, ___024root___eval)
 void SYNAPSEX_EVALUATE(Root* root);

@@ -70,9 +70,9 @@ void exercise(Board& board) {
   for (const std::uint32_t operand : {kBase, kBase + 32, kBase + 64, 1U, 2U, 1U}) {
     board.write(NpuRegister{index++}, operand);
   }
-  const sc_time start = sc_core::sc_time_stamp();
+  const auto start = sc_core::sc_time_stamp().value();
   CHECK(board.write(NpuRegister::kCommand, isa::CommandWord{isa::Command::kMatmul}.encode()));
-  const sc_time taken = sc_core::sc_time_stamp() - start;
+  const sc_time taken = sc_core::sc_time_stamp() - sc_time::from_value(start);
   CHECK(board.words[0] == -7);
   CHECK(taken > sc_time(2 * 20, SC_NS));
 

@@ -39,7 +39,8 @@ TEST_CASE("the console carries both ways, and nothing runs past Exit") {
     CHECK(stop.reason == StopReason::kExit);
     CHECK(stop.value == 0xE9);
     CHECK(rig.reg(kT1) == 0xFFFFFFFF);
-    CHECK(out + "|" + err == "\xE9|\xFF");
+    CHECK(out == "\xE9");
+    CHECK(err == "\xFF");
     CHECK(rig.engine->statistics().instructions == 5);
     CHECK(rig.engine->read(isa::kBootRam.base, 1)[0] == 0);
   }
