@@ -171,9 +171,9 @@ class Assembler {
     });
     SpareRegisters spare(statements_);
     for (const bool code : {false, true}) {
-      for (std::uint32_t unit = 0; unit < sources_.size(); ++unit) {
-        emit_unit(std::ranges::equal_range(statements_, unit, {}, &Statement::unit), code, out,
-                  spare);
+      for (auto first = statements_.begin(); first != statements_.end();) {
+        const auto end = std::ranges::upper_bound(statements_, first->unit, {}, &Statement::unit);
+        emit_unit({std::exchange(first, end), end}, code, out, spare);
       }
     }
     for (const Statement& statement : statements_) {

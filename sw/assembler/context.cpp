@@ -67,7 +67,9 @@ void Context::abandon(const Error& error) {
 
 std::vector<Diagnostic> Context::diagnostics() const {
   std::vector<Error> sorted = errors_;
-  std::ranges::stable_sort(sorted, {}, &Error::place);
+  std::ranges::stable_sort(sorted, {}, [](const Error& error) {
+    return std::array{error.place.file, error.place.line, error.place.column};
+  });
   std::vector<Diagnostic> list;
   const Error* previous = nullptr;
   for (const Error& error : sorted) {

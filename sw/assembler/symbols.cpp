@@ -186,8 +186,8 @@ void check_not_a_register(const Token& name) {
   if (lower.size() > 2 && lower[1] == 'f' && lower[2] >= '0' && lower[2] <= '9') {
     fail(name.place, "{} is a floating-point register, which this CPU does not have", name.text);
   }
-  std::vector<std::string_view> names;
-  for (int number = 0; number < 32; ++number) names.push_back(isa::register_name(number));
+  std::vector<std::string_view> names(32);
+  for (int number = 0; number < 32; ++number) names[number] = isa::register_name(number);
   fail(name.place, "there is no register {}{}", name.text, suggestion(lower, names));
 }
 

@@ -29,9 +29,9 @@ std::vector<ListedInstruction> disassemble(const Image& image) {
       if (!word) break;
       ListedInstruction& line =
           listing.emplace_back(ListedInstruction{pc, *word, isa::disassemble(*word, pc)});
-      for (const Symbol& symbol :
-           std::ranges::equal_range(image.symbols, pc, {}, &Symbol::address)) {
-        line.labels.push_back(symbol.name);
+      for (auto symbol = std::ranges::lower_bound(image.symbols, pc, {}, &Symbol::address);
+           symbol != image.symbols.end() && symbol->address == pc; ++symbol) {
+        line.labels.push_back(symbol->name);
       }
       line.meaning = sim::explain_instruction(image, *word, pc);
       if (line.meaning == line.text) line.meaning.clear();

@@ -41,9 +41,27 @@ std::string_view fault_text(boot::Fault fault) {
   return "the program wrote to the console's Fault register";
 }
 
+/// The CPU does not keep where a jump came from, but its register still holds the target.
+std::optional<std::uint32_t> only_jump_to(const Image& image, const isa::Registers& registers) {
+  std::vector<std::uint32_t> jumps;
+  for (const isa::Region& code : image.code) {
+    for (std::uint32_t pc = code.base; code.contains(pc, 4) && jumps.size() < 2; pc += 4) {
+      const std::uint32_t word = image.word_at(pc).value_or(0);
+      const isa::Op op = isa::decode(word);
+      if (op != isa::Op::kJr && op != isa::Op::kJalr) continue;
+      const std::int64_t source = isa::decode_operands(op, word)[op == isa::Op::kJr ? 0 : 1];
+      if (registers.gpr[source] == registers.pc) jumps.push_back(pc);
+    }
+  }
+  return jumps.size() == 1 ? std::optional(jumps[0]) : std::nullopt;
+}
+
 std::string bad_jump(const Image& image, const isa::Registers& registers) {
   const std::uint32_t link = registers.gpr[kRa];
   std::string text = fmt::format("jump to {:#010x}, where there is no code", registers.pc);
+  const std::optional jump = only_jump_to(image, registers);
+  if (jump && image.line_at(*jump) != nullptr)
+    text = fmt::format("{}: {}", image.location(*jump), text);
   if (link == registers.pc) {
     return text +
            "; $ra holds that address, so return only from main or after a jal, and save "

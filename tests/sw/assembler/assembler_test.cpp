@@ -271,8 +271,9 @@ TEST_CASE("each mistake is reported with its line, its column and a remedy") {
       {"OP_NEUR SAVE_ALL $t0", 18, "not a file name"}};
   std::string all = "loop: nop\n";
   for (const auto& [line, column, remedy] : cases) {
-    INFO(line);
-    const std::vector errors = assemble_text("loop: nop\n" + line).errors;
+    const std::string source = "loop: nop\n" + line;
+    INFO(source);
+    const std::vector errors = assemble_text(source).errors;
     REQUIRE(errors.size() == 1);
     CHECK(errors[0].line == 2);
     CHECK(errors[0].column == column);

@@ -163,7 +163,7 @@ TEST_CASE("the C library does what the host's does") {
   const std::string source = " -w \"$ROOT/tests/sw/programs/library.c\" ";
   const std::string expected = shell.output("cc" + source + "-o host && ./host");
   for (const std::string level : {"-O0 -fno-builtin", "-Os"}) {
-    shell.output("synapsex-cc " + level + source + "-o soc");
+    shell.output(fmt::format("synapsex-cc {}{}-o soc", level, source));
     CHECK(shell.output("synapsex run soc --engine lockstep") == expected);
     CHECK(shell.output("qemu-mipsel soc") == expected);
   }

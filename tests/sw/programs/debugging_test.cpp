@@ -131,7 +131,7 @@ gtkwave::/File/Quit)");
   for (const auto& [view, shown] : views) {
     const std::string about = json.substr(json.find(view + ".gtkw"));
     const std::string report = shell.read(view + ".txt");
-    INFO(view);
+    INFO(about.substr(0, about.find('"')));
     CHECK(about.substr(about.find("\"missing\"")).starts_with("\"missing\": []"));
     const int traces = std::stoi(about.substr(about.find("\"traces\":") + 9));
     CHECK(traces > 30);

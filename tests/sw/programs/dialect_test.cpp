@@ -236,7 +236,7 @@ TEST_CASE("a fault names its line, its cause and its pc") {
       {"lui $t0, 0x8000\nsub $t0, $t0, 1", "p.asm:3: arithmetic overflow"},
       {"lui $t0, 0x7fff\n.set noreorder\nadd $t0, $t0, $t0", "p.asm:4: arithmetic overflow"},
       {"lui $t0, 1\nmulo $t0, $t0, $t0", "p.asm:3: arithmetic overflow"},
-      {"jr $ra", "jump to 0x00000000, where there is no code; $ra holds"},
+      {"jr $ra", "p.asm:2: jump to 0x00000000, where there is no code; $ra holds"},
       {"jal f\nf: jr $t0", "the last call was at"},
       {call(99), "p.asm:5: there is no system call 99"},
       {call(2), "p.asm:5: system call 2 needs floating point"},
