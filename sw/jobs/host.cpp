@@ -18,7 +18,7 @@ struct HostSession::State {
 
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
                          Memory& memory, const tlm::TrainingOverrides& overrides)
-    : state_(std::make_unique<State>(FolderStorage(settings.model, files, observer))) {
+    : state_(new State{FolderStorage(settings.model, files, observer)}) {
   for (const std::filesystem::path& waves : {settings.vcd, settings.fst}) {
     if (data::is_image(waves) || waves.extension() == ".safetensors")
       refuse_to_replace(waves, {waves});

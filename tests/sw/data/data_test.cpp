@@ -86,9 +86,10 @@ TEST_CASE("every kind of image reads as a viewer shows it, with alpha over white
         "scene.png a.ppm"}) {
     CAPTURE(recipe);
     const std::string file = recipe.substr(recipe.find_last_of(" :") + 1);
-    const std::string shown = shell.output(
-        "convert " + recipe + " && convert " + file +
-        " -auto-orient -colorspace sRGB -background white -alpha remove -depth 8 rgb:-");
+    const std::string shown =
+        shell.output(fmt::format("convert {} && convert {} -auto-orient -colorspace sRGB "
+                                 "-background white -alpha remove -depth 8 rgb:-",
+                                 recipe, file));
     const nn::Shape shape = data::read_image(shell.path(file)).shape;
     const data::Picture rgb = data::read_image(shell.path(file), {{shape.height, shape.width, 3}});
     CHECK(mean_difference(rgb.pixels, shown) < 1.5);
