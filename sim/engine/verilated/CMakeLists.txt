@@ -27,7 +27,7 @@ function(add_model model configuration checked)
   set(here ${CMAKE_CURRENT_SOURCE_DIR})
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(
-    OUTPUT ${folder}/hot.cpp ${folder}/cold.cpp ${folder}/model.h
+    OUTPUT ${folder}/hot.cpp ${folder}/warm.cpp ${folder}/cold.cpp ${folder}/model.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/generated
     COMMAND ${VERILATOR} --cc -O3 --flatten -fno-split -Wno-fatal -Wno-lint -Wno-style
             --timescale 1ns/1ns --prefix ${model} --Mdir ${folder}/generated --output-split 0
@@ -35,12 +35,13 @@ function(add_model model configuration checked)
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DMODEL=${model} -P ${here}/gather.cmake
     DEPENDS ${rtl_files} probes.vlt gather.cmake
     COMMENT "Verilating ${model}")
-  add_library(${model} OBJECT ${folder}/hot.cpp ${folder}/cold.cpp model.cpp)
+  add_library(${model} OBJECT ${folder}/hot.cpp ${folder}/warm.cpp ${folder}/cold.cpp model.cpp)
   target_include_directories(${model} SYSTEM PRIVATE ${folder})
   target_include_directories(${model} PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
   target_compile_definitions(${model} PRIVATE SYNAPSEX_MODEL=${model} VM_TRACE=${checked})
   target_link_libraries(${model} PRIVATE verilator_runtime)
   set_source_files_properties(${folder}/hot.cpp PROPERTIES COMPILE_OPTIONS "-O3;-w")
+  set_source_files_properties(${folder}/warm.cpp PROPERTIES COMPILE_OPTIONS "-O1;-w")
   set_source_files_properties(${folder}/cold.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w")
   target_sources(engine PRIVATE $<TARGET_OBJECTS:${model}>)
   set(declarations
