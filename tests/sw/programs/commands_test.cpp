@@ -41,6 +41,8 @@ TEST_CASE("the tour gives its results on every engine") {
     CHECK_CONTAINS(run("matmul.asm --dump product:16"), "| 58 64 7 10\n");
     CHECK_CONTAINS(run("descriptors.asm --dump sums:8"), "| 300 -30\n");
   }
+  CHECK(shell.output("synapsex run --engine tlm \"$ROOT/asm/long_loop.asm\"") ==
+        fmt::format("$t9 = {}\n", static_cast<std::int32_t>(1'250'000LL * 1'250'001 / 2)));
 }
 
 TEST_CASE("the tour's inferences name the letter that they are shown") {
