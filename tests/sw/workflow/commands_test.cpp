@@ -227,7 +227,7 @@ TEST_CASE("each command's help has an example, and the manual has each of its op
       synapsex $command --help > help
       grep -q "^  synapsex $command" help || echo $command example
       for option in $(grep -oE '^  (-.,)?--[a-z-]+' help | grep -oE -e '--.*'); do
-        grep -rqE -e "$option([^a-z-]|$)" "$ROOT/docs" || echo $command $option
+        grep -rqE -e "$option([^a-z-]|$)" "$ROOT"/{docs,waves} || echo $command $option
       done
     done)sh");
   CHECK_MESSAGE(missing.empty(), missing);
