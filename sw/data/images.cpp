@@ -80,11 +80,12 @@ LoadedImages read_images(std::span<const fs::path> files, nn::Shape shape, const
   return loaded;
 }
 
-bool are_colour(std::span<const fs::path> files, const Effort& effort) {
+bool are_colour(std::span<const fs::path> files, const Effort& effort, const fs::path& cache_key) {
   std::vector<fs::path> sample;
   for (const std::size_t index : spread(files.size(), kColourSample))
     sample.push_back(files[index]);
-  const std::vector<std::uint8_t> pixels = read_images(sample, kColourProbe, effort).pixels;
+  const std::vector<std::uint8_t> pixels =
+      read_images(sample, kColourProbe, effort, cache_key).pixels;
   const std::size_t size = kColourProbe.size();
   std::size_t colourful = 0;
   for (std::size_t i = 0; i < sample.size(); ++i) {

@@ -33,7 +33,8 @@ LoadedImages read_images(std::span<const std::filesystem::path> files, nn::Shape
                          const Effort& effort, const std::filesystem::path& cache_key = {});
 
 /// Judges by the pixels of a sample, since grey pictures are often stored as RGB.
-bool are_colour(std::span<const std::filesystem::path> files, const Effort& effort);
+bool are_colour(std::span<const std::filesystem::path> files, const Effort& effort,
+                const std::filesystem::path& cache_key = {});
 
 /// `wanted` indices below `count`, evenly spaced; all of them if there are no more.
 std::vector<std::size_t> spread(std::size_t count, std::size_t wanted);
