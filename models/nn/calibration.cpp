@@ -16,7 +16,7 @@ constexpr int kRows = 2 * kLanes;
 float robust_maximum(std::vector<float> extremes) {
   constexpr std::size_t kFewestToJudge = 8;
   constexpr float kHeadroom = 1.25F;
-  std::ranges::sort(extremes, std::greater());
+  std::ranges::stable_sort(extremes, std::greater());  // unlike sort, safe with a NaN
   const std::size_t suspects = extremes.size() < kFewestToJudge ? 0 : 1 + extremes.size() / 100;
   const float usual = extremes[suspects];
   return usual > 0 ? std::min(extremes[0], usual * kHeadroom) : extremes[0];

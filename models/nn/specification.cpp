@@ -154,7 +154,7 @@ Specification standard_network(std::string_view name, int classes, Shape input) 
 
 Graph build_graph(const Specification& specification) {
   validate(specification.hyper);
-  check_range("the number of classes", specification.classes, 2, 1 << 16);
+  check_range("the number of classes", specification.classes, 2, int{isa::kMaxClasses});
   check_range("the number of heads", specification.heads, 1, 1 << 10);
   Specification whole = specification;
   if (whole.layers.empty()) whole.layers = standard_network("ann0", 0, whole.input).layers;
