@@ -43,92 +43,90 @@ FolderData::FolderData(Settings settings, const fs::path& folder, Observer obser
 
 bool FolderData::is_colour() {
   if (!colour_) {
-    // A key of its own, so that the sample does not displace the whole set. colour_ =
-    // data::are_colour(training_.files, {settings_.jobs}, training_.folder / ".colour-sample"); }
-    return *colour_;
+    // A key of its own, so that the sample does not displace the whole set.
+    colour_ =
+        data::are_colour(training_.files, {settings_.jobs}, training_.folder / ".colour-sample");
   }
+  return *colour_;
+}
 
-  const tlm::TrainingImages& FolderData::images(nn::Shape shape) {
-    if (!images_ || images_->training.shape != shape) {
-      images_.reset();  // never two copies in memory
-      images_ = {read(training_, shape), read(validation_, shape),
-                 std::string(data::kPreprocessing)};
+const tlm::TrainingImages& FolderData::images(nn::Shape shape) {
+  if (!images_ || images_->training.shape != shape) {
+    images_.reset();  // never two copies in memory
+    images_ = {read(training_, shape), read(validation_, shape), std::string(data::kPreprocessing)};
+  }
+  return *images_;
+}
+
+nn::ImageSet FolderData::read(const data::ClassFolders& found, nn::Shape shape) const {
+  data::LoadedImages loaded = data::read_images(
+      found.files, shape, file_effort(settings_, observer_, "reading images"), found.folder);
+  if (!loaded.failures.empty()) {
+    std::string message =
+        fmt::format("{} image(s) cannot be read; repair or remove them:", loaded.failures.size());
+    std::size_t listed = 0;
+    for (const auto& [index, failure] : loaded.failures) {
+      if (listed++ < kMaxListedFailures) message += "\n  " + failure;
     }
-    return *images_;
+    throw InputError("{}", message);
   }
+  return {shape, std::move(loaded.pixels), found.labels, found.class_names};
+}
 
-  nn::ImageSet FolderData::read(const data::ClassFolders& found, nn::Shape shape) const {
-    data::LoadedImages loaded = data::read_images(
-        found.files, shape, file_effort(settings_, observer_, "reading images"), found.folder);
-    if (!loaded.failures.empty()) {
-      std::string message =
-          fmt::format("{} image(s) cannot be read; repair or remove them:", loaded.failures.size());
-      std::size_t listed = 0;
-      for (const auto& [index, failure] : loaded.failures) {
-        if (listed++ < kMaxListedFailures) message += "\n  " + failure;
-      }
-      throw InputError("{}", message);
-    }
-    return {shape, std::move(loaded.pixels), found.labels, found.class_names};
+FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer observer)
+    : folder_(std::move(model_folder)), files_(std::move(files)), observer_(std::move(observer)) {}
+
+tlm::ModelSet FolderStorage::load(const std::string& prefix) {
+  tlm::ModelSet& set = loaded_[prefix];
+  if (set.empty()) set = report::load_set(source(prefix));
+  return set;
+}
+
+const nn::Model& FolderStorage::describe(const std::string& prefix, std::uint32_t id) {
+  tlm::ModelSet& set = headers_[prefix];
+  if (set.empty()) set = report::load_set(source(prefix), report::Reading::kHeadersOnly);
+  if (!set.contains(id)) report::throw_missing(source(prefix), id);
+  return *set[id];
+}
+
+void FolderStorage::require_writable() {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error || access(folder_.c_str(), W_OK) != 0) {
+    throw InputError("{}: weights cannot be saved there: {}; give --model another folder",
+                     folder_.string(), error ? error.message() : std::strerror(errno));
   }
+}
 
-  FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer observer)
-      : folder_(std::move(model_folder)),
-        files_(std::move(files)),
-        observer_(std::move(observer)) {}
+void FolderStorage::save(const std::string& prefix, const tlm::ModelSet& set) {
+  loaded_.clear();
+  headers_.clear();
+  report::save_set(target(prefix), set);
+  report::mark_latest(folder_, resolve(prefix, files_.save_prefix));
+}
 
-  tlm::ModelSet FolderStorage::load(const std::string& prefix) {
-    tlm::ModelSet& set = loaded_[prefix];
-    if (set.empty()) set = report::load_set(source(prefix));
-    return set;
-  }
+void FolderStorage::save_interrupted(const tlm::ModelSet& set) {
+  const report::SetLocation location{folder_, std::string(report::kInterruptedPrefix)};
+  report::save_set(location, set);
+  observer_.note(fmt::format("the best weights so far are in {}_*; use them with --prefix {}",
+                             (folder_ / location.stem).lexically_normal().string(), location.stem));
+}
 
-  const nn::Model& FolderStorage::describe(const std::string& prefix, std::uint32_t id) {
-    tlm::ModelSet& set = headers_[prefix];
-    if (set.empty()) set = report::load_set(source(prefix), report::Reading::kHeadersOnly);
-    if (!set.contains(id)) report::throw_missing(source(prefix), id);
-    return *set[id];
-  }
+void FolderStorage::save_project(const std::string& file, const std::string& prefix) {
+  report::write_manifest(report::path_inside(folder_, file), target(prefix));
+}
 
-  void FolderStorage::require_writable() {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error || access(folder_.c_str(), W_OK) != 0) {
-      throw InputError("{}: weights cannot be saved there: {}; give --model another folder",
-                       folder_.string(), error ? error.message() : std::strerror(errno));
-    }
-  }
+std::string FolderStorage::resolve(const std::string& prefix, const std::string& forced) const {
+  if (!forced.empty()) return forced;
+  return prefix.empty() ? files_.default_prefix : prefix;
+}
 
-  void FolderStorage::save(const std::string& prefix, const tlm::ModelSet& set) {
-    loaded_.clear();
-    headers_.clear();
-    report::save_set(target(prefix), set);
-    report::mark_latest(folder_, resolve(prefix, files_.save_prefix));
-  }
+report::SetLocation FolderStorage::source(const std::string& prefix) const {
+  return report::SetLocation::of(folder_, resolve(prefix, files_.load_prefix));
+}
 
-  void FolderStorage::save_interrupted(const tlm::ModelSet& set) {
-    const report::SetLocation location{folder_, std::string(report::kInterruptedPrefix)};
-    report::save_set(location, set);
-    observer_.note(fmt::format("the best weights so far are in {}_*; use them with --prefix {}",
-                               (folder_ / location.stem).lexically_normal().string(),
-                               location.stem));
-  }
-
-  void FolderStorage::save_project(const std::string& file, const std::string& prefix) {
-    report::write_manifest(report::path_inside(folder_, file), target(prefix));
-  }
-
-  std::string FolderStorage::resolve(const std::string& prefix, const std::string& forced) const {
-    if (!forced.empty()) return forced;
-    return prefix.empty() ? files_.default_prefix : prefix;
-  }
-
-  report::SetLocation FolderStorage::source(const std::string& prefix) const {
-    return report::SetLocation::of(folder_, resolve(prefix, files_.load_prefix));
-  }
-
-  report::SetLocation FolderStorage::target(const std::string& prefix) const {
-    return report::SetLocation::of(folder_, resolve(prefix, files_.save_prefix));
-  }
+report::SetLocation FolderStorage::target(const std::string& prefix) const {
+  return report::SetLocation::of(folder_, resolve(prefix, files_.save_prefix));
+}
 
 }  // namespace synapsex::jobs
