@@ -1,1 +1,1 @@
-synapsex_library(base PUBLIC fmt::fmt)
+synapsex_library(base PUBLIC fmt::fmt PRIVATE ${CMAKE_DL_LIBS})

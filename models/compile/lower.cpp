@@ -53,9 +53,8 @@ struct Layout {
 
 }  // namespace
 
-void check_fits(const nn::Graph& graph, const isa::Configuration& configuration) {
-  const Layout layout(graph, schedule(graph, configuration, Head::kClassifier),
-                      configuration.array_size, Head::kClassifier);
+void check_fits(const nn::Graph& graph, const isa::Configuration& configuration, Head head) {
+  const Layout layout(graph, schedule(graph, configuration, head), configuration.array_size, head);
 }
 
 Program lower(const nn::FrozenNetwork& network, const isa::Configuration& configuration,

@@ -7,7 +7,7 @@
 #include "models/compile/schedule.hpp"
 #include "models/isa/configuration.hpp"
 #include "models/isa/npu_registers.hpp"
-#include "models/nn/frozen.hpp"
+#include "models/nn/model.hpp"
 
 namespace synapsex::compile {
 
@@ -26,6 +26,11 @@ Program lower(const nn::FrozenNetwork& network, const isa::Configuration& config
               std::uint32_t address, Head head = Head::kClassifier);
 
 /// Throws the InputError that `lower` would, so that nobody trains what cannot run.
-void check_fits(const nn::Graph& graph, const isa::Configuration& configuration);
+void check_fits(const nn::Graph& graph, const isa::Configuration& configuration,
+                Head head = Head::kClassifier);
+
+inline Head head_of(const nn::Model& model) {
+  return model.class_names.empty() ? Head::kTensor : Head::kClassifier;
+}
 
 }  // namespace synapsex::compile

@@ -210,8 +210,8 @@ void Quantizer::write_data(const Step& step, std::uint32_t array_size, std::uint
     folded = fold_norm(*frozen, network_.layers[from]);
     frozen = &folded;
   }
-  write_stream(step.descriptor, array_size, {frozen->weights, frozen->bias}, input(step.layer),
-               gain(step), to);
+  write_stream(step.descriptor, array_size, {frozen->weights, frozen->bias, frozen->weight_scales},
+               input(step.layer), gain(step), to);
 }
 
 }  // namespace synapsex::compile

@@ -24,6 +24,19 @@ float largest_magnitude(std::span<const float> values) {
   return std::bit_cast<float>(largest);
 }
 
+/// Weights that were int8 before keep their integers, where rounding again would add error.
+double channel_scale(std::span<const float> weights, std::span<const float> given,
+                     std::size_t channel) {
+  const auto fits = [&](float weight) {
+    const float level = weight / given[channel];
+    return level > -128.25F && level < 127.25F;
+  };
+  if (channel < given.size() && given[channel] > 0 && std::ranges::all_of(weights, fits)) {
+    return given[channel];
+  }
+  return largest_magnitude(weights) / 127.0;
+}
+
 /// Returns the sum of the integers.
 std::int32_t round_to_int8(std::span<const float> values, float factor,
                            std::int8_t* __restrict to) {
@@ -62,8 +75,8 @@ void write_stream(const isa::Descriptor& d, std::uint32_t array_size, FloatWeigh
   for (std::uint32_t channel = 0; channel < d.out_channels; ++channel) {
     const std::span<const float> weights = source.weights.subspan(channel * terms, terms);
     const double bias = source.bias[channel] / input.scale;
-    const double scale = std::max(
-        {largest_magnitude(weights) / 127.0, std::abs(bias) / kLargestBias, kSmallestScale});
+    const double scale = std::max({channel_scale(weights, source.scales, channel),
+                                   std::abs(bias) / kLargestBias, kSmallestScale});
     const std::int64_t sum = round_to_int8(weights, static_cast<float>(1 / scale), levels.data());
 
     std::uint8_t* __restrict group = stream + channel / array_size * layout.group_bytes();

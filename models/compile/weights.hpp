@@ -11,6 +11,7 @@ namespace synapsex::compile {
 struct FloatWeights {
   std::span<const float> weights;  ///< [output channel][terms], as nn::LayerKind lays them out
   std::span<const float> bias;
+  std::span<const float> scales;  ///< the steps that the weights lie on already, if any
 };
 
 /// Quantises each output channel symmetrically and writes the stream that `d` reads, which starts

@@ -52,7 +52,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, kind, inputs, shape, window, heads, ac
                                    leaky_slope, dropout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, layers, dropout, input_scale, input_zero)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrozenLayer, output, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerSpecification, size, keyword)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specification, input, layers, heads, classes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Augmentation, flip, shift, degrees)
@@ -62,6 +61,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hyperparameters, dropout, learning_rate, batc
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scores, count, accuracy, precision, recall, f1)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evaluation, loss, scores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Epoch, training, validation)
+
+static void to_json(Json& json, const FrozenLayer& layer) {
+  json = {{"output", layer.output}, {"scores", layer.scores}};
+  if (!layer.weight_scales.empty()) json["weight_scales"] = layer.weight_scales;
+}
+static void from_json(const Json& json, FrozenLayer& layer) {
+  json.at("output").get_to(layer.output);
+  json.at("scores").get_to(layer.scores);
+  layer.weight_scales = json.value("weight_scales", std::vector<float>());
+}
 
 static void to_json(Json& json, const ConfusionMatrix& matrix) { json = matrix.rows(); }
 static void from_json(const Json& json, ConfusionMatrix& matrix) {
@@ -100,7 +109,8 @@ void check_consistent(const Model& model) {
     throw InputError("its ranges do not match its layers");
   }
   const int classes = model.specification.classes;
-  if (graph.layers.back().shape.size() != classes || std::ssize(model.class_names) != classes) {
+  if (graph.layers.back().shape.size() != classes ||
+      (!model.class_names.empty() && std::ssize(model.class_names) != classes)) {
     throw InputError("its class names do not match its outputs");
   }
   if (graph.layers.front().shape != model.specification.input) {

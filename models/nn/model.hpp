@@ -34,11 +34,14 @@ struct History {
   bool operator==(const History&) const = default;
 };
 
-/// One classifier with all that is needed to use it: what a checkpoint holds.
+/// The note that names the file of a network that we did not train, and so cannot train further.
+inline constexpr const char* kImportedNote = "imported_from";
+
+/// One network with all that is needed to use it: what a checkpoint holds.
 struct Model {
   Specification specification;
   FrozenNetwork network;
-  std::vector<std::string> class_names;
+  std::vector<std::string> class_names;  ///< none if the result is a tensor
   std::string preprocessing;  ///< names the way a picture becomes input bytes; set by the caller
   History history;
   std::map<std::string, std::string> notes;  ///< the caller's own metadata, kept as it is

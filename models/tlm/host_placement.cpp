@@ -44,6 +44,7 @@ void Placement::set_class_count(std::uint32_t classes) {
 std::optional<Inference> Placement::inference(std::uint32_t id) const {
   if (!placed_.contains(id)) return {};
   const isa::NetworkEntry& entry = compiled_.at(id).entry;
+  if (entry.classes == 0) return {};
   std::vector<std::uint32_t> words(2 * entry.classes);
   std::memcpy(words.data(), memory_.readable(entry.result, 4 * words.size()), 4 * words.size());
   // The room starts as zeros, and the means of an inference add up to about one.
@@ -63,7 +64,8 @@ const Placement::Compiled& Placement::compile_at(std::uint32_t id,
                                                  std::uint32_t address) {
   Compiled& compiled = compiled_[id];
   if (compiled.model != model || compiled.address != address) {
-    compile::Program program = compile::lower(model->network, configuration_, address);
+    compile::Program program =
+        compile::lower(model->network, configuration_, address, compile::head_of(*model));
     compiled = {model, address,
                 std::make_shared<const std::vector<std::uint8_t>>(std::move(program.image)),
                 program.entry};

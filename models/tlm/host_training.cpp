@@ -107,6 +107,10 @@ Host::Slot& Host::trainable(std::uint32_t id, std::string_view command) {
     throw InputError("network {0} is not built; put CONFIG_ANN {0} FINALIZE before {1}", id,
                      command);
   }
+  if (target.model && target.model->notes.contains(nn::kImportedNote)) {
+    throw InputError("network {} was imported, and {} needs one that CONFIG_ANN built", id,
+                     command);
+  }
   if (services_.data == nullptr) throw InputError("{} needs images; give --data DIR", command);
   if (services_.data->class_names() != class_names_) {
     throw InputError(

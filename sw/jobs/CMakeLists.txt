@@ -6,6 +6,7 @@ synapsex_library(jobs PUBLIC
   debugger
   engine
   isa
+  onnx_models
   regress
   report
   runtime

@@ -2,6 +2,7 @@
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/compile/lower.hpp"
 #include "models/nn/calibration.hpp"
 #include "models/nn/checkpoint.hpp"
 #include "sim/trace/wave_file.hpp"
@@ -27,8 +28,7 @@ std::vector<sim::Workload> chosen_workloads(const BenchRequest& request, std::ui
   for (const std::filesystem::path& file : request.networks) {
     nn::Model model = nn::load_checkpoint_header(file);
     workloads.push_back(
-        {file.stem().string(), std::move(model.network.graph),
-         model.class_names.empty() ? compile::Head::kTensor : compile::Head::kClassifier});
+        {file.stem().string(), std::move(model.network.graph), compile::head_of(model)});
   }
   for (const std::string& name : request.only) workloads.push_back(standard_workload(name));
   for (const std::string& shape : request.gemms) workloads.push_back(sim::gemm_workload(shape));

@@ -97,7 +97,13 @@ class Classifier {
         verdict.error = error.what();
         continue;
       }
-      run_program(verdict);
+      try {
+        run_program(verdict);
+      } catch (const InputError&) {
+        verdict.error = session_.unsuitable_tensor();
+        if (verdict.error.empty()) throw;
+        continue;
+      }
       gather_members(result);
     }
     floats_.vote(result.verdicts, {.passes = static_cast<int>(setup_.options.passes),
@@ -111,6 +117,12 @@ class Classifier {
     machine_.load(program_, setup_.options.passes);
     session_.host().begin();
     const Outcome outcome = machine_.run(observer_, setup_.options.max_cycles);
+    const tlm::ModelSet models = session_.host().models();
+    if (!models.empty() && models.begin()->second->class_names.empty()) {
+      throw InputError(
+          "the network gives a tensor and has no classes; run it from bench or assembly "
+          "(docs/onnx.md), or import it with --head classes");
+    }
     try {
       outcome.require_success();
     } catch (const std::runtime_error& error) {

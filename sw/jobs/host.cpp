@@ -3,6 +3,7 @@
 #include "models/base/error.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/host_files.hpp"
+#include "sw/jobs/onnx.hpp"
 #include "sw/search/tuner.hpp"
 
 namespace synapsex::jobs {
@@ -14,6 +15,8 @@ struct HostSession::State {
   std::filesystem::path image;
   /// The image in the shape last asked for, which is nearly always the next one too.
   data::Picture picture{.shape = nn::Specification().input};
+  onnx::Tensor tensor;  ///< in its place, from a .npy or .pb file
+  std::string unsuitable_tensor;
 };
 
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
@@ -53,12 +56,25 @@ npu::HostHandler HostSession::handler() {
 tlm::DataSet* HostSession::data() { return state_->data ? &*state_->data : nullptr; }
 
 void HostSession::set_image(const std::filesystem::path& image) {
-  state_->picture = data::read_image(image, state_->picture.shape);
+  state_->unsuitable_tensor.clear();
+  if (onnx::is_tensor_file(image)) {
+    state_->tensor = onnx::read_tensor(image);
+  } else {
+    state_->picture = data::read_image(image, state_->picture.shape);
+  }
   state_->image = image;
 }
 
 std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
   if (state_->image.empty()) return {};
+  try {
+    if (onnx::is_tensor_file(state_->image)) {
+      return tensor_input(state_->tensor, state_->image, model);
+    }
+  } catch (const InputError& error) {
+    state_->unsuitable_tensor = error.what();
+    throw;
+  }
   if (model.preprocessing != data::kPreprocessing) {
     throw InputError(
         "the network needs the preprocessing '{}', and this SynapseX has '{}'; "
@@ -66,9 +82,12 @@ std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
         model.preprocessing, data::kPreprocessing);
   }
   const nn::Shape shape = model.network.graph.layers.front().shape;
+  require_picture_input(shape, state_->image);
   if (state_->picture.shape != shape) state_->picture = data::read_image(state_->image, shape);
   return state_->picture.pixels;
 }
+
+const std::string& HostSession::unsuitable_tensor() const { return state_->unsuitable_tensor; }
 
 npu::HostHandler make_host(const Settings& settings, const HostFiles& files,
                            const Observer& observer, Memory& memory) {

@@ -38,6 +38,8 @@ class HostSession {
   void set_image(const std::filesystem::path& image);
   /// That image, as `model` takes it.
   std::vector<std::uint8_t> input_for(const nn::Model& model);
+  /// Why a network could not take the tensor given as that image, or nothing.
+  [[nodiscard]] const std::string& unsuitable_tensor() const;
 
  private:
   struct State;

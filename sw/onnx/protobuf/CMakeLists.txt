@@ -1,0 +1,10 @@
+add_library(onnx_messages INTERFACE)
+target_include_directories(onnx_messages SYSTEM INTERFACE ${ONNX_INCLUDE_DIR})
+target_compile_definitions(onnx_messages INTERFACE ONNX_NAMESPACE=onnx ONNX_ML=1)
+target_link_libraries(onnx_messages INTERFACE ${ONNX_PROTO_LIBRARY} protobuf::libprotobuf)
+
+add_library(synapsex_onnx MODULE module.cpp)
+target_link_libraries(synapsex_onnx PRIVATE onnx_messages)
+target_include_directories(synapsex_onnx PRIVATE ${PROJECT_BINARY_DIR}/include/onnx_models)
+target_compile_options(synapsex_onnx PRIVATE $<$<CONFIG:Release>:-O1>)
+synapsex_warnings(synapsex_onnx)
