@@ -20,6 +20,7 @@ struct Layout {
   std::uint32_t plain_list = 0;
   std::uint32_t input = 0;
   std::uint32_t result = 0;
+  std::uint32_t result_bytes = 0;
   std::uint32_t spilled = 0;
   std::uint64_t bytes = 0;
 
@@ -38,8 +39,8 @@ struct Layout {
     dropout_list = reserve(steps.size() * sizeof(isa::Descriptor));
     plain_list = reserve(steps.size() * sizeof(isa::Descriptor));
     input = reserve(graph.layers.front().shape.size());
-    result = reserve(std::uint64_t{head == Head::kClassifier ? 8U : 1U} *
-                     graph.layers.back().shape.size());
+    result_bytes = (head == Head::kClassifier ? 8 : 1) * graph.layers.back().shape.size();
+    result = reserve(result_bytes);
     if (bytes > isa::kNetworkArea.size) {
       throw InputError("the network takes {} MiB in int8, and the limit is {} MiB; make it smaller",
                        bytes >> 20, isa::kNetworkArea.size >> 20);
@@ -69,7 +70,8 @@ Program lower(const nn::FrozenNetwork& network, const isa::Configuration& config
                    .plain_list = address + layout.plain_list,
                    .image = address + layout.input,
                    .result = address + layout.result,
-                   .classes = head == Head::kClassifier ? graph.layers.back().shape.size() : 0U};
+                   .classes = head == Head::kClassifier ? graph.layers.back().shape.size() : 0U,
+                   .result_bytes = layout.result_bytes};
 
   int written_layer = 0;
   std::size_t offset = 0;

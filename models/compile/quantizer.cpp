@@ -30,6 +30,14 @@ Integer nearest(double value) {
       std::llround(std::clamp<double>(value, Limits::min(), Limits::max())));
 }
 
+/// The post stage rounds twice, to Q8 and then to whole steps, which puts one value in 512 a step
+/// too high. Where the slopes need no precision of their own, they undo a scale this many times
+/// larger.
+int magnification(const nn::Layer& layer) {
+  const bool plain = layer.activation == Activation::kNone || layer.activation == Activation::kRelu;
+  return plain && !layer.dropout ? 128 : 1;
+}
+
 /// Layer norm and softmax take their multiplier from the row, so a slope carries the format.
 void set_row_output(Descriptor& d, Format format) {
   const double factor = 1 / format.scale / kRowUnit;
@@ -110,14 +118,16 @@ Format Quantizer::constant(int layer) const {
 
 double Quantizer::gain(const Step& step) const {
   if (step.descriptor.has(isa::flag::kWideOutput)) return kLogitUnit;
-  const bool halved = graph_.layers[step.layer].activation == Activation::kCombinedStep;
-  return (halved ? 0.5 : 1) * kScaledUnit / formats_[step.layer].scale;
+  const nn::Layer& layer = graph_.layers[step.layer];
+  const bool halved = layer.activation == Activation::kCombinedStep;
+  return (halved ? 0.5 : magnification(layer)) * kScaledUnit / formats_[step.layer].scale;
 }
 
 void Quantizer::fill_activation(Step& step) const {
   const nn::Layer& layer = graph_.layers[step.layer];
   Descriptor& d = step.descriptor;
   d.zero_point = static_cast<std::int8_t>(formats_[step.layer].zero);
+  d.positive_slope = d.negative_slope = npu::kUnitSlope / magnification(layer);
   if (layer.activation == Activation::kNone) return;
   const double slope = layer.activation == Activation::kRelu ? 0 : layer.leaky_slope;
   d.negative_slope = nearest<std::int16_t>(slope * npu::kUnitSlope);

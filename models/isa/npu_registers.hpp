@@ -71,7 +71,7 @@ inline constexpr std::uint32_t kProbabilityBits = 16;
   X(image)        /* the image as height x width x channels bytes; 0 if there is none */ \
   X(result)       /* `classes` means, then `classes` variances, as words */              \
   X(classes)                                                                             \
-  X(reserved0)                                                                           \
+  X(result_bytes) /* with no classes, the result is this many int8 values */             \
   X(reserved1)                                                                           \
   X(reserved2)
 

@@ -57,7 +57,8 @@ module npu_commands import npu_pkg::*, npu_types_pkg::*; (
   assign id       = arguments_o[0][3:0];
   assign known_id = arguments_o[0] < MaxNetworks;
   assign entry    = record_i;
-  assign unused   = ^{command_i[31:CommandShift+6], entry.reserved0, entry.reserved1, entry.reserved2};
+  assign unused   = ^{command_i[31:CommandShift+6], entry.result_bytes,
+                      entry.reserved1, entry.reserved2};
 
   npu_voter u_voter (
     .clk_i, .rst_ni, .start_i(start_vote_q), .inferred_i(inferred_q), .argmax_i(argmax_q),

@@ -161,7 +161,7 @@ package npu_pkg;
   typedef struct packed {
     logic [31:0] reserved2;
     logic [31:0] reserved1;
-    logic [31:0] reserved0;
+    logic [31:0] result_bytes;
     logic [31:0] classes;
     logic [31:0] result;
     logic [31:0] image;

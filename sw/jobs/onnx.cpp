@@ -133,7 +133,8 @@ std::vector<std::string> read_class_names(const fs::path& path) {
 bool holds_other_model(const report::SetLocation& location, const std::string& hash) {
   if (report::SetReader(location).weights().empty()) return false;
   try {
-    const auto notes = report::load_set(location, report::Reading::kHeadersOnly).begin()->second->notes;
+    const auto notes =
+        report::load_set(location, report::Reading::kHeadersOnly).begin()->second->notes;
     return !notes.contains(kSourceHashNote) || notes.at(kSourceHashNote) != hash;
   } catch (const InputError&) {
     return true;  // a damaged set may still be worth repairing

@@ -13,7 +13,6 @@
 namespace synapsex::onnx {
 namespace {
 
-constexpr std::int64_t kOldestOpset = 6;
 constexpr std::size_t kMaxNodes = 20'000;
 constexpr std::size_t kMaxListedOperators = 20;
 
@@ -132,6 +131,13 @@ Value input_value(Conversion& conversion) {
     gains.push_back((range.high - range.low) / 255);
     offsets.push_back(range.low);
   }
+  if (form.bgr) {
+    value.layer = conversion.draft.builder().dense(0, 3);
+    conversion.draft.adopt().weights = {0, 0, 1, 0, 1, 0, 1, 0, 0};
+    InputForm swapped = form;
+    swapped.bgr = false;
+    value.order = swapped.order();
+  }
   return conversion.draft.affine(std::move(value), gains, offsets);
 }
 
@@ -239,9 +245,6 @@ void Imported::calibrate(std::span<const std::uint8_t> inputs, int threads) {
 
 Imported import_model(const Document& document, const ImportOptions& options) {
   if (document.opset == 0) throw InputError("it is truncated, or names no ONNX opset");
-  if (document.opset < kOldestOpset) {
-    throw InputError("its opset is {}; convert it to {} or newer", document.opset, kOldestOpset);
-  }
   if (document.nodes.size() > kMaxNodes) {
     throw InputError("it has {} nodes, and the limit is {}", document.nodes.size(), kMaxNodes);
   }

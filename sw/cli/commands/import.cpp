@@ -156,9 +156,10 @@ class Import final : public Command {
         {"classes", classes},
         {"output", std::vector{out.height, out.width, out.channels}}};
     if (classes.empty()) {
-      terminal.print("  result   {} int8 for the model's {}{}; q stands for (q - {}) * {:.7g}\n",
+      terminal.print("  result   {} int8 for the model's {}{}; q stands for (q {} {}) * {:.7g}\n",
                      to_text(out), onnx::to_text(imported.output_dims),
-                     imported.output_planar ? ", with channels last" : "", result.result.zero,
+                     imported.output_planar ? ", with channels last" : "",
+                     result.result.zero < 0 ? '+' : '-', std::abs(result.result.zero),
                      result.result.scale);
       json.add("output_scale", result.result.scale).add("output_zero", result.result.zero);
     } else {
