@@ -18,8 +18,7 @@ network:
 
         OP_NEUR CONFIG_ANN $t0 AUGMENT true 8 20        # mirror, move 8 pixels, turn 20 degrees
         OP_NEUR CONFIG_ANN $t0 PATIENCE 0               # a few photos give too noisy an F1 to stop on
-        OP_NEUR CONFIG_ANN $t0 LEARNING_RATE 0.005
-        OP_NEUR TRAIN_ANN $t0 60 0 16                   # a rate of 0 means the one set above
+        OP_NEUR TRAIN_ANN $t0 60 0.005 16
         ADDI    $t0, $t0, 1
         BGT     $t1, $t0, network
 
