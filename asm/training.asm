@@ -25,7 +25,8 @@ pair:
         ADDI    $t1, $zero, 3
 train:
         OP_NEUR CONFIG_ANN $t0 LEARNING_RATE 0.003
-        OP_NEUR TRAIN_ANN $t0 10
+        OP_NEUR CONFIG_ANN $t0 PATIENCE 5
+        OP_NEUR TRAIN_ANN $t0 15
         ADDI    $t0, $t0, 1
         BGT     $t1, $t0, train
 

@@ -172,6 +172,12 @@ TEST_CASE("the shipped programs train what they say") {
     CHECK(trained.networks.at(0).model->specification.layers ==
           nn::standard_network("wide", 3).layers);
   }
+  SUBCASE("convolutional.asm") {
+    const auto trained =
+        project.train(read_file(jobs::shipped_file("asm/convolutional.asm")), {.epochs = 1});
+    CHECK(trained.networks.at(0).model->specification.layers.at(0).keyword ==
+          isa::LayerKeyword::kConv);
+  }
   SUBCASE("training.asm is chosen for grey images") {
     const auto trained =
         jobs::train(project.settings, {.data = project.path("data"), .epochs = 1}, {});
