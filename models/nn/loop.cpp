@@ -11,6 +11,8 @@
 namespace synapsex::nn {
 namespace {
 
+constexpr int kWindDownEpochs = 2;
+
 /// Rises from zero while Adam's moments settle, then falls to zero along a cosine.
 double rate_share(long step, long steps) {
   constexpr double kLongestWarmUp = 200;
@@ -30,6 +32,7 @@ class Run {
         deck_(std::move(samples)),
         steps_(std::max<int>((deck_.size() + learner.batch() - 1) / learner.batch(),
                              (hyper.min_steps + hyper.epochs - 1) / hyper.epochs)),
+        epochs_(hyper.epochs),
         batch_(learner.batch()),
         inputs_(batch_.size() * learner.graph().layers.front().shape.size()),
         gradient_(batch_.size() * learner.graph().layers.back().shape.size()) {}
@@ -41,13 +44,22 @@ class Run {
     dealt_ = deck_.size();
     for (int step = 1; step <= steps_ && std::isfinite(total); ++step) {
       total += train_step();
-      if (control_.on_step) control_.on_step({epoch, hyper_.epochs, step, steps_, total / step});
+      if (control_.on_step) control_.on_step({epoch, epochs_, step, steps_, total / step});
       if (cancelled()) break;
     }
     elapsed_ += std::chrono::steady_clock::now() - start;
     return std::isfinite(total);
   }
 
+  /// Ends the run after `epoch`, with the rate falling to zero on the way. A stall at a high rate
+  /// is mostly that rate's noise, so stopping dead would give up points of accuracy.
+  void wind_down_to(int epoch) {
+    if (epoch >= epochs_) return;
+    epochs_ = epoch;
+    wind_down_start_ = done_;
+  }
+
+  [[nodiscard]] int epochs() const { return epochs_; }
   [[nodiscard]] bool cancelled() const { return control_.cancel != nullptr && *control_.cancel; }
   [[nodiscard]] long steps_done() const { return done_; }
   [[nodiscard]] double samples_per_second() const {
@@ -68,7 +80,12 @@ class Run {
     }
     task_.prepare(batch_, random_, inputs_);
     const double loss = task_.loss(batch_, learner_.forward(inputs_, random_.word()), gradient_);
-    const double share = rate_share(done_++, long{steps_} * hyper_.epochs);
+    double share = rate_share(done_, long{steps_} * hyper_.epochs);
+    if (wind_down_start_) {
+      const long end = long{steps_} * epochs_;
+      share *= double(end - done_) / (end - *wind_down_start_);
+    }
+    ++done_;
     learner_.backward(gradient_, hyper_.learning_rate * share, hyper_.weight_decay);
     return loss;
   }
@@ -81,6 +98,8 @@ class Run {
   std::vector<int> deck_;
   std::size_t dealt_ = 0;
   int steps_;  ///< in an epoch
+  int epochs_;
+  std::optional<long> wind_down_start_;
   long done_ = 0;
   std::vector<int> batch_;
   std::vector<std::uint8_t> inputs_;
@@ -98,7 +117,7 @@ Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparam
   Fit result;
   std::optional<Merit> best;
   int last_gain = 0;
-  for (int epoch = 1; epoch <= hyper.epochs && !result.interrupted; ++epoch) {
+  for (int epoch = 1; epoch <= run.epochs() && !result.interrupted; ++epoch) {
     if (!run.train_epoch(epoch)) break;
     result.interrupted = run.cancelled();
     if (result.interrupted && best) break;  // part of an epoch counts only if there is no other
@@ -115,7 +134,9 @@ Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparam
       task.keep();
     }
     const bool may_stop = epoch >= hyper.min_epochs && run.steps_done() >= hyper.min_steps;
-    if (may_stop && hyper.patience > 0 && epoch - last_gain >= hyper.patience) break;
+    if (may_stop && hyper.patience > 0 && epoch - last_gain >= hyper.patience) {
+      run.wind_down_to(epoch + kWindDownEpochs);
+    }
   }
   if (!best) {
     throw Diverged("training diverged at a learning rate of {}; try a tenth of that",

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 
 #include "models/base/error.hpp"
@@ -60,11 +61,13 @@ struct Scripted : Task {
     weights.push_back(network.layers[1].weights[0]);
     return merits.at(weights.size() - 1);
   }
-  Fit run(const Hyperparameters& hyper, const Control& control = {}) {
+  Fit run(const Hyperparameters& hyper, const Control& control = {}, int count = 4) {
     GraphBuilder net({1, 1, 1});
     net.dense(0, 1);
     Learner learner(net.graph(), initial_parameters(net.graph(), 1), 2);
-    return fit(learner, *this, {10, 11, 12, 13}, hyper, control);
+    std::vector<int> samples(count);
+    std::iota(samples.begin(), samples.end(), 0);
+    return fit(learner, *this, samples, hyper, control);
   }
 
   std::vector<Merit> merits;
@@ -152,20 +155,32 @@ TEST_CASE("warps move pixels where a drawing says") {
   CHECK(warped({.degrees = 60}, {1, 3, 1}, {0, 100, 200}) == Bytes{50, 100, 150});
 }
 
-TEST_CASE("the loop keeps a true copy of the best epoch, and stops when patience runs out") {
-  Scripted task({{0.5, 1}, {0.9, 1}, {0.9, 0.5}, {0.9, 0.7}, {0.8, 0.1}, {1, 0}});
+TEST_CASE("the loop keeps a true copy of the best epoch, and winds down when patience runs out") {
+  Scripted task({{0.5, 1}, {0.9, 1}, {0.9, 0.5}, {0.9, 0.7}, {0.8, 0.1}, {}, {}, {1, 0}});
   const Fit result = task.run({.min_steps = 0});
-  CHECK(task.weights.size() == 5);
+  CHECK(task.weights.size() == 5 + 2);
   CHECK(result.best_epoch == 3);
   CHECK(result.best.layers[1].weights[0] == task.weights[2]);
   CHECK(task.weights[2] != task.weights[4]);
   CHECK(std::set(task.seen.begin(), task.seen.begin() + 4).size() == 4);
 }
 
+TEST_CASE("winding down takes the rate to zero in two epochs") {
+  // Under a steady gradient Adam moves by the rate, so the last two epochs cover 3/4 and 1/4 of the
+  // way that the one before them did.
+  Scripted task(std::vector<Merit>(7));
+  task.run({.epochs = 200, .min_steps = 0, .weight_decay = 0}, {}, 400);
+  const auto moved = [&](int epoch) {
+    return task.weights.at(epoch - 2) - task.weights.at(epoch - 1);
+  };
+  CHECK(moved(6) / moved(5) == Approx(0.75).epsilon(0.01));
+  CHECK(moved(7) / moved(5) == Approx(0.25).epsilon(0.01));
+}
+
 TEST_CASE("the loop takes its least number of epochs and of steps") {
   Scripted epochs(std::vector<Merit>(10));
   epochs.run({.patience = 1, .min_steps = 0});
-  CHECK(epochs.weights.size() == 5);
+  CHECK(epochs.weights.size() == 5 + 2);
   Scripted steps(std::vector<Merit>(10));
   steps.run({});
   CHECK(steps.seen.size() == 2 * 200);
