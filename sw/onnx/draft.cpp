@@ -42,6 +42,20 @@ void permute_channels(nn::FrozenLayer& layer, const Indices& sources) {
   layer.weight_scales = gather(layer.weight_scales, sources);
 }
 
+/// A bias is a whole number of input steps times weight steps. A channel with only one weight can
+/// hold that as any integer, so it takes the one that brings the bias nearest to a whole number.
+void choose_lone_weight_scales(nn::FrozenLayer& layer, double input_step) {
+  for (std::size_t channel = 0; channel < layer.bias.size(); ++channel) {
+    const double magnitude = std::abs(layer.weights[channel]);
+    const auto error = [&](int level) {
+      return std::abs(std::remainder(layer.bias[channel], input_step * magnitude / level));
+    };
+    int best = 127;
+    for (int level = 1; level < 127; ++level) best = error(level) < error(best) ? level : best;
+    layer.weight_scales.push_back(magnitude / best);
+  }
+}
+
 }  // namespace
 
 Draft::Draft(nn::Shape input) : builder_(input), layers_(1) {}
@@ -188,6 +202,12 @@ nn::FrozenNetwork Draft::finish() {
     if (!std::ranges::all_of(layer.frozen.weights, finite) ||
         !std::ranges::all_of(layer.frozen.bias, finite)) {
       throw InputError("{}: its weights, with what follows folded in, are not finite", layer.node);
+    }
+    if (built.kind == LayerKind::kDepthwise && built.window.height * built.window.width == 1 &&
+        layer.frozen.weight_scales.empty()) {
+      if (const std::optional<nn::Range> in = settled_range(built.inputs[0])) {
+        choose_lone_weight_scales(layer.frozen, (double{in->high} - in->low) / 255);
+      }
     }
     layer.frozen.output = settled_range(index).value_or(nn::Range{});
     network.layers.push_back(std::move(layer.frozen));

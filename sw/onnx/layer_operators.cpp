@@ -102,17 +102,19 @@ nn::Sliding sliding_of(const Sweep& y, const Sweep& x) {
 void keep_scales(Call& call, const Value& weights, nn::FrozenLayer& layer) {
   if (weights.steps.empty()) return;
   const std::size_t terms = weights.steps.size() / layer.bias.size();
-  for (std::size_t i = 0; i < weights.steps.size(); ++i) {
-    const float step = weights.steps[i];
-    if (i % terms == 0) layer.weight_scales.push_back(step);
-    const float level = weights.values[i] / step;
-    if (step == layer.weight_scales.back() && level > -128.5F && level < 127.5F) continue;
-    layer.weight_scales.clear();
-    call.conversion.notes.emplace_back(
-        "some int8 weights have a zero point, or scales along an input axis; they are rounded "
-        "again, to the NPU's symmetric form");
-    return;
+  for (std::size_t first = 0; first < weights.steps.size(); first += terms) {
+    const float step = weights.steps[first];
+    bool symmetric = true;
+    for (std::size_t i = first; i < first + terms; ++i) {
+      const float level = weights.values[i] / step;
+      symmetric &= weights.steps[i] == step && level > -128.5F && level < 127.5F;
+    }
+    layer.weight_scales.push_back(symmetric ? step : 0);
   }
+  if (std::ranges::count(layer.weight_scales, 0.0F) == 0) return;
+  call.conversion.notes.emplace_back(
+      "some int8 weights have a zero point, or scales along an input axis; they are rounded "
+      "again, to the NPU's symmetric form");
 }
 
 Value conv(Call& call) {

@@ -102,6 +102,18 @@ TEST_CASE("a QDQ model gives, from assembly, the integers that the ONNX definiti
   CHECK_CONTAINS(failure(shell, "synapsex classify x.npy"), "gives a tensor");
 }
 
+TEST_CASE("a bias that is added between two roundings falls on the right side of a half") {
+  Chain chain({1, 2});
+  chain.rounded(1, 0).then("MatMul", {chain.constant({2, 2}, {1, 0, 0, 1})}).rounded(1, 0);
+  chain.then("Add", {chain.constant({2}, {0.25F, 0.25F})}).rounded(1 / 2.004F, 0);
+  const Shell shell;
+  shell.write("q.onnx", chain.bytes());
+  shell.write("x.npy", numpy_file("(2,)", {-1, 0}));
+  shell.output("synapsex import q.onnx");
+  // -1.503 and 0.501. As 32/127, the bias would give -1.499.
+  CHECK(shell.output("synapsex run $ROOT/asm/tensor.asm --image x.npy").starts_with("-2\n1\n"));
+}
+
 TEST_CASE("a QDQ classifier rounds its logits, so the first of two equal ones wins") {
   Chain chain({1, 2});
   chain.rounded(1, 0)
