@@ -46,7 +46,7 @@ Dims reshaped_input(const Document& document, const Port& port, const ImportOpti
     if (target == document.initializers.end() || target->second.dims != Dims{4}) continue;
     const std::vector<float> sides = unpack(target->second, options.folder).values;
     const auto side = [&](int axis) { return std::llround(std::clamp(sides[axis], 0.0F, 1e9F)); };
-    const Dims dims{1, side(1), side(2), side(3)};
+    Dims dims{1, side(1), side(2), side(3)};
     if (element_count(dims) == port.dims.back()) return dims;
   }
   return {};

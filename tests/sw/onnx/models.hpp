@@ -64,7 +64,7 @@ inline std::vector<float> random_levels(int count, int most, Random& random) {
 /// The float outputs, in the ONNX file's order.
 inline std::vector<float> outputs_of(const onnx::Imported& imported, const onnx::Tensor& input) {
   const nn::FrozenNetwork& network = imported.model.network;
-  const std::vector<float> values =
+  std::vector<float> values =
       nn::FloatNetwork(network).outputs(imported.input.encode(input), {.dropout = false});
   if (!imported.output_planar) return values;
   const nn::Shape shape = network.graph.layers.back().shape;
