@@ -15,7 +15,7 @@ namespace {
 float fan_in(const Graph& graph, int index) {
   const Layer& layer = graph.layers[index];
   if (layer.kind == LayerKind::kLayerNorm || layer.kind == LayerKind::kAddConstant) return 0;
-  return weight_count(graph, index) / layer.shape.channels;
+  return double(weight_count(graph, index)) / layer.shape.channels;
 }
 
 /// Adam moves every weight by about the rate, so a layer's output moves by the rate times its

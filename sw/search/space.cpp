@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 namespace synapsex::search {
@@ -14,10 +15,9 @@ bool is_transformer(const nn::LayerSpecification& layer) {
 }
 
 /// The first run of transformer layers.
-template <typename Layers>
-auto encoder_stack(Layers& layers) {
+std::span<nn::LayerSpecification> encoder_stack(std::span<nn::LayerSpecification> layers) {
   const auto first = std::ranges::find_if(layers, is_transformer);
-  return std::ranges::subrange(first, std::find_if_not(first, layers.end(), is_transformer));
+  return {first, std::find_if_not(first, layers.end(), is_transformer)};
 }
 
 }  // namespace
@@ -78,7 +78,8 @@ nn::Specification Space::express(const Genome& genome) const {
   if (const auto stack = encoder_stack(layers); !stack.empty()) {
     std::vector resized(stack.begin(), stack.end());
     resized.resize(value(kDepth), stack.back());
-    layers.insert(layers.erase(stack.begin(), stack.end()), resized.begin(), resized.end());
+    const auto first = layers.begin() + (stack.data() - layers.data());
+    layers.insert(layers.erase(first, first + std::ssize(stack)), resized.begin(), resized.end());
   }
   for (nn::LayerSpecification& layer : layers) {
     if (layer.keyword == Keyword::kPool || layer.keyword == Keyword::kPatch) continue;

@@ -297,7 +297,9 @@ TEST_CASE("a checkpoint is valid safetensors, and gives the model back") {
   for (const auto& value : file.header["__metadata__"]) CHECK(value.is_string());
   const nlohmann::json& conv = file.header["layers.1.weight"];
   CHECK(conv == R"({"dtype": "F32", "shape": [9, 3, 3, 1], "data_offsets": [0, 324]})"_json);
-  CHECK(std::memcmp(file.data.data(), model.network.layers[1].weights.data(), 324) == 0);
+  std::vector<float> stored(81);
+  std::memcpy(stored.data(), file.data.data(), 324);
+  CHECK(stored == model.network.layers[1].weights);
   CHECK(std::ssize(file.data) == 4 * parameter_count(model.network.graph));
 
   const TemporaryFolder folder;
