@@ -5,6 +5,7 @@ bus/wb_pkg.sv
 bus/map_pkg.sv
 cpu/cpu_pkg.sv
 memory/fifo.sv
+soc/clock_gate.sv
 -F npu/files.f
 cpu/cpu.sv
 cpu/cpu_address.sv
@@ -19,6 +20,5 @@ bus/wb_slice.sv
 bus/wb_wide_router.sv
 memory/wb_ram.sv
 memory/wb_rom.sv
-soc/clock_gate.sv
 soc/console.sv
 soc/soc.sv

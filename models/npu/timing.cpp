@@ -17,10 +17,10 @@ constexpr double kAccess = 2;
 constexpr double kGeometry = 4;
 constexpr double kFirstTile = 5;
 constexpr double kDrain = 9;
-constexpr double kSweepDrain = 6;
+constexpr double kSweepDrain = 7;
 constexpr double kRowScale = 4;
 constexpr double kEnsemblePass = 46;
-constexpr double kEnsembleClass = 35;
+constexpr double kEnsembleClass = 36;
 constexpr double kOutstanding = 64;
 
 struct Work {

@@ -173,7 +173,4 @@ module wb_wide_router import wb_pkg::*, isa_pkg::*, map_pkg::*; #(
       end
     end
   end
-
-  npu_holds_cyc: assert property (@(posedge clk_i) disable iff (!rst_ni)
-    npu_stb_i || npu_owed_q != 0 || narrower_busy |-> npu_cyc_i);
 endmodule

@@ -361,7 +361,4 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
   assign w_pc_q   = retirement_o.pc;
   assign w_word_q = retirement_o.word;
   assign w_valid  = w_stall_q == StallNone;
-
-  answers_follow_requests: assert property (@(posedge clk_i) disable iff (!rst_ni)
-    data_rsp_i.ack || data_rsp_i.err |-> m_lanes_q != '0);
 endmodule

@@ -2,6 +2,7 @@
 // cycle. A read of the word being written gives the old value.
 module wb_ram import wb_pkg::*, isa_pkg::*, map_pkg::*; (
   input  logic    clk_i,
+  input  logic    rst_ni,
   // verilator lint_off UNUSEDSIGNAL
   input  wb_req_t fetch_req_i,
   input  wb_req_t req_i,
@@ -17,6 +18,7 @@ module wb_ram import wb_pkg::*, isa_pkg::*, map_pkg::*; (
   always_ff @(posedge clk_i) begin
     {fetch_rsp_o.stall, fetch_rsp_o.ack, fetch_rsp_o.err} <= {1'b0, fetch_req_i.stb, 1'b0};
     {rsp_o.stall, rsp_o.ack, rsp_o.err}                   <= {1'b0, req_i.stb, 1'b0};
+    if (!rst_ni) {fetch_rsp_o.ack, rsp_o.ack} <= '0;
     if (fetch_req_i.stb) begin
       automatic index_t index = index_t'(ram_offset(fetch_req_i.adr) >> 2);
       fetch_rsp_o.dat <= words_q[index];

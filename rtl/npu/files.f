@@ -2,7 +2,6 @@ npu_types_pkg.sv
 npu.sv
 npu_accumulators.sv
 npu_bus_master.sv
-npu_clock_gate.sv
 npu_commands.sv
 npu_control_port.sv
 npu_core.sv

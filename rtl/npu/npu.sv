@@ -3,10 +3,11 @@
 module npu import wb_pkg::*; #(
   parameter int unsigned ArraySize       = 16,
   parameter int unsigned BusBytes        = 16,
-  parameter int unsigned ScratchpadBytes = 512 * 1024
+  parameter int unsigned ScratchpadBytes = 512 * 1024,
+  parameter bit          GateClock       = 1
 ) (
   input  logic                  clk_i,
-  input  logic                  rst_ni,  // synchronous; hold it for two cycles
+  input  logic                  rst_ni,  // synchronous
   input  wb_req_t               reg_req_i,
   output wb_rsp_t               reg_rsp_o,
   output logic                  mem_cyc_o,
@@ -21,14 +22,14 @@ module npu import wb_pkg::*; #(
   input  logic [8*BusBytes-1:0] mem_dat_i,
   output logic                  done_o
 );
-  logic    gated_clk, awake, busy;
-  wb_rsp_t core_rsp;
+  logic gated_clk, awake_q, busy;
 
-  npu_clock_gate u_clock_gate (
+  always_ff @(posedge clk_i) awake_q <= !rst_ni || busy || (reg_req_i.cyc && reg_req_i.stb);
+
+  clock_gate #(.Gated(GateClock)) u_clock_gate (
     .clk_i,
-    .enable_i (!rst_ni || busy || (reg_req_i.cyc && reg_req_i.stb)),
-    .enabled_o(awake),
-    .clk_o    (gated_clk)
+    .enable_i(awake_q || !rst_ni),
+    .clk_o   (gated_clk)
   );
 
   npu_core #(
@@ -36,14 +37,9 @@ module npu import wb_pkg::*; #(
     .BusBytes       (BusBytes),
     .ScratchpadBytes(ScratchpadBytes)
   ) u_core (
-    .clk_i    (gated_clk),
-    .reg_rsp_o(core_rsp),
-    .busy_o   (busy),
+    .clk_i  (gated_clk),
+    .awake_i(awake_q),
+    .busy_o (busy),
     .*
   );
-
-  always_comb begin
-    reg_rsp_o       = core_rsp;
-    reg_rsp_o.stall = core_rsp.stall || !awake;
-  end
 endmodule

@@ -1,5 +1,6 @@
 // Adds a vector into its row of accumulators, or keeps the maximum. A row's last tile sends it on
-// instead, one cycle later, with its bias added and beside its scale.
+// instead, one cycle later, with its bias added and beside its scale. An exponent of softmax
+// has one tile and no bias, and is looked up here.
 module npu_accumulators import npu_types_pkg::*; #(
   parameter int unsigned ArraySize       = 16,
   parameter int unsigned BusBytes        = 16,
@@ -23,6 +24,8 @@ module npu_accumulators import npu_types_pkg::*; #(
 );
   localparam int unsigned N = ArraySize;
   localparam int unsigned BeatWords = BusBytes / 4;
+  localparam int unsigned Beats = 2 * N / BeatWords;
+  localparam int unsigned IndexBits = $clog2(AccumulatorRows);
 
   logic [N-1:0][31:0] rows_q[AccumulatorRows];
 
@@ -33,7 +36,7 @@ module npu_accumulators import npu_types_pkg::*; #(
     logic [31:0] parameters_q[2][2*N];
 
     if (valid_i) begin
-      automatic logic [$clog2(AccumulatorRows)-1:0] index = row_i.index[$clog2(AccumulatorRows)-1:0];
+      automatic logic [IndexBits-1:0] index = row_i.index[IndexBits-1:0];
       automatic logic [N-1:0][31:0] row = rows_q[index];
       automatic logic [31:0] sums[N], scales[N];
 
@@ -42,7 +45,9 @@ module npu_accumulators import npu_types_pkg::*; #(
       if (!row_i.work.first) begin
         if (row_i.work.step != StepMaxPool) for (int unsigned i = 0; i < N; i++) sums[i] += row[i];
         else begin
-          for (int unsigned i = 0; i < N; i++) if ($signed(row[i]) > $signed(sums[i])) sums[i] = row[i];
+          for (int unsigned i = 0; i < N; i++) begin
+            if ($signed(row[i]) > $signed(sums[i])) sums[i] = row[i];
+          end
         end
       end
 
@@ -50,6 +55,9 @@ module npu_accumulators import npu_types_pkg::*; #(
         for (int unsigned i = 0; i < N; i++) begin
           sums[i] += per_channel_i ? parameters_q[row_i.bank][i] : bias_i;
           scales[i] = per_channel_i ? parameters_q[row_i.bank][N+i] : scale_i;
+        end
+        if (row_i.work.step inside {StepExpSum, StepExponent}) begin
+          for (int unsigned i = 0; i < N; i++) sums[i] = 32'(exp2_negative(vector_i[i]));
         end
         row_o    <= row_i;
         sums_o   <= sums;
@@ -61,8 +69,12 @@ module npu_accumulators import npu_types_pkg::*; #(
     end
 
     if (load_i.kind == LoadParameters) begin
-      for (int unsigned i = 0; i < BeatWords; i++) begin
-        parameters_q[load_i.bank][32'(load_i.index)%(2*N/BeatWords)*BeatWords+i] = load_data_i[32*i+:32];
+      for (int unsigned bank = 0; bank < 2; bank++) if (load_i.bank == bank[0]) begin
+        for (int unsigned beat = 0; beat < Beats; beat++) begin
+          if (beat == 32'(load_i.index) % Beats) for (int unsigned i = 0; i < BeatWords; i++) begin
+            parameters_q[bank][beat*BeatWords+i] = load_data_i[32*i+:32];
+          end
+        end
       end
     end
   end

@@ -137,12 +137,13 @@ module npu_commands import npu_pkg::*, npu_types_pkg::*; (
 
   task automatic infer();
     automatic logic [31:0] image = image_q != 0 ? image_q : entry.image;
+    automatic logic [31:0] passes = arguments_o[2] != 0 ? arguments_o[2] : default_passes_i;
     running_classes_q <= entry.classes[10:0];
     running_result_q  <= entry.result;
     if (entry.classes == 0 || entry.classes > MaxClasses) finish(ErrNoNetwork);
     else if (image == 0) finish(ErrNoInput);
     else if (arguments_o[1] == 0) run_list(entry.plain_list, 1, image);
-    else run_list(entry.dropout_list, arguments_o[2] != 0 ? arguments_o[2] : default_passes_i, image);
+    else run_list(entry.dropout_list, passes, image);
   endtask
 
   always_ff @(posedge clk_i) begin

@@ -6,6 +6,7 @@ module npu_core import wb_pkg::*, npu_pkg::*, npu_types_pkg::*; #(
 ) (
   input  logic                  clk_i,
   input  logic                  rst_ni,
+  input  logic                  awake_i,
   input  wb_req_t               reg_req_i,
   output wb_rsp_t               reg_rsp_o,
   output logic                  mem_cyc_o,
@@ -63,9 +64,10 @@ module npu_core import wb_pkg::*, npu_pkg::*, npu_types_pkg::*; #(
   npu_registers #(
     .ArraySize(ArraySize), .BusBytes(BusBytes), .ScratchpadBytes(ScratchpadBytes)
   ) u_registers (
-    .clk_i, .rst_ni, .req_i(reg_req_i), .rsp_o(reg_rsp_o), .start_o(start), .command_o(command),
-    .operands_o(operands), .seed_o(seed), .passes_o(passes), .finish_i(finish), .error_i(error),
-    .result_i(result), .counter_index_o(counter_index), .counter_i(counter), .busy_o, .done_o
+    .clk_i, .rst_ni, .awake_i, .req_i(reg_req_i), .rsp_o(reg_rsp_o), .start_o(start),
+    .command_o(command), .operands_o(operands), .seed_o(seed), .passes_o(passes), .finish_i(finish),
+    .error_i(error), .result_i(result), .counter_index_o(counter_index), .counter_i(counter),
+    .busy_o, .done_o
   );
 
   npu_counters #(.BusBytes(BusBytes)) u_counters (
@@ -78,13 +80,14 @@ module npu_core import wb_pkg::*, npu_pkg::*, npu_types_pkg::*; #(
   npu_sequencer #(.BusBytes(BusBytes), .ScratchpadBytes(ScratchpadBytes)) u_sequencer (
     .clk_i, .rst_ni, .start_i(start), .command_i(command), .operands_i(operands), .seed_i(seed),
     .default_passes_i(passes), .finish_o(finish), .error_o(error), .result_o(result),
-    .bus_request_o(control_request), .bus_grant_i(grant[ClientControl]), .bus_write_o(control_write),
-    .bus_address_o(control_address), .bus_word_o(control_word), .bus_answer_i(answer[ClientControl]),
-    .bus_error_i(bus_error), .bus_data_i(bus_data), .dma_busy_i(dma_busy), .start_dma_o(start_dma),
-    .next_o(next), .next_items_o(next_items), .input_o(input_address),
-    .datapath_busy_i(compute_busy || ensemble_busy), .start_compute_o(start_compute),
-    .start_ensemble_o(start_ensemble), .running_o(running), .geometry_o(geometry),
-    .first_pass_o(first_pass), .batch_o(batch), .last_batch_o(last_batch), .argmax_i(argmax)
+    .bus_request_o(control_request), .bus_grant_i(grant[ClientControl]),
+    .bus_write_o(control_write), .bus_address_o(control_address), .bus_word_o(control_word),
+    .bus_answer_i(answer[ClientControl]), .bus_error_i(bus_error), .bus_data_i(bus_data),
+    .dma_busy_i(dma_busy), .start_dma_o(start_dma), .next_o(next), .next_items_o(next_items),
+    .input_o(input_address), .datapath_busy_i(compute_busy || ensemble_busy),
+    .start_compute_o(start_compute), .start_ensemble_o(start_ensemble), .running_o(running),
+    .geometry_o(geometry), .first_pass_o(first_pass), .batch_o(batch), .last_batch_o(last_batch),
+    .argmax_i(argmax)
   );
 
   npu_bus_master #(.BusBytes(BusBytes)) u_bus_master (

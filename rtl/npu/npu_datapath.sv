@@ -48,9 +48,10 @@ module npu_datapath import npu_pkg::*, npu_types_pkg::*; #(
 
   assign streams = descriptor_i.operation == NpuDepthwise ||
       (descriptor_i.operation == NpuMatrix && !has_flag(descriptor_i.flags, FlagLocalWeights));
-  assign row_scaled = descriptor_i.operation == NpuLayerNorm || descriptor_i.operation == NpuSoftmax;
+  assign row_scaled = descriptor_i.operation inside {NpuLayerNorm, NpuSoftmax};
   assign gathered   = gathers_statistics(summed_row.work.step);
-  assign drained    = !(read_o || feeder_busy || computed_q || summed || statistics_busy || post_busy);
+  assign drained    = !(read_o || feeder_busy || computed_q || summed || statistics_busy ||
+                        post_busy);
   assign busy_o     = start_i || tiler_busy || stream_busy || !drained;
   assign starved_o  = (tiler_busy || stream_busy) && !loaded;
 
@@ -78,8 +79,9 @@ module npu_datapath import npu_pkg::*, npu_types_pkg::*; #(
   );
 
   npu_matrix_unit #(.ArraySize(ArraySize), .BusBytes(BusBytes), .LineBytes(LineBytes)) u_matrix (
-    .clk_i, .load_i(load), .load_data_i(load_data), .enable_i(fed && fed_row.work.step == StepMatrix),
-    .bank_i(fed_row.bank), .inputs_i(inputs), .sums_o(matrix_sums)
+    .clk_i, .load_i(load), .load_data_i(load_data),
+    .enable_i(fed && fed_row.work.step == StepMatrix), .bank_i(fed_row.bank), .inputs_i(inputs),
+    .sums_o(matrix_sums)
   );
 
   npu_vector_unit #(.ArraySize(ArraySize), .BusBytes(BusBytes)) u_vector (
@@ -103,21 +105,22 @@ module npu_datapath import npu_pkg::*, npu_types_pkg::*; #(
   npu_accumulators #(
     .ArraySize(ArraySize), .BusBytes(BusBytes), .AccumulatorRows(AccumulatorRows)
   ) u_accumulators (
-    .clk_i, .rst_ni, .load_i(load), .load_data_i(load_data[8*BusBytes-1:0]), .per_channel_i(streams),
-    .bias_i(row_scaled ? '0 : descriptor_i.bias), .scale_i(row_scaled ? row_scale : descriptor_i.scale),
-    .valid_i(computed_q), .row_i(computed_row_q), .matrix_i(matrix_sums), .vector_i(vector_results),
-    .valid_o(summed), .row_o(summed_row), .sums_o(sums), .scales_o(scales)
+    .clk_i, .rst_ni, .load_i(load), .load_data_i(load_data[8*BusBytes-1:0]),
+    .per_channel_i(streams), .bias_i(row_scaled ? '0 : descriptor_i.bias),
+    .scale_i(row_scaled ? row_scale : descriptor_i.scale), .valid_i(computed_q),
+    .row_i(computed_row_q), .matrix_i(matrix_sums), .vector_i(vector_results), .valid_o(summed),
+    .row_o(summed_row), .sums_o(sums), .scales_o(scales)
   );
 
   npu_row_statistics #(.ArraySize(ArraySize), .AccumulatorRows(AccumulatorRows)) u_statistics (
-    .clk_i, .rst_ni, .descriptor_i, .valid_i(summed && gathered), .row_i(summed_row), .values_i(sums),
-    .busy_o(statistics_busy), .centre_index_i(fed_row.index[IndexBits-1:0]), .centre_o(row_centre),
-    .scale_index_i(computed_row_q.index[IndexBits-1:0]), .scale_o(row_scale)
+    .clk_i, .rst_ni, .descriptor_i, .valid_i(summed && gathered), .row_i(summed_row),
+    .values_i(sums), .busy_o(statistics_busy), .read_i(read_o && row_scaled),
+    .read_index_i(read_row.index[IndexBits-1:0]), .centre_o(row_centre), .scale_o(row_scale)
   );
 
   npu_post #(.ArraySize(ArraySize)) u_post (
-    .clk_i, .rst_ni, .descriptor_i, .valid_i(summed && !gathered), .row_i(summed_row), .sums_i(sums),
-    .scales_i(scales), .select_o(write_select_o), .address_o(write_address_o), .data_o(write_data_o),
-    .busy_o(post_busy)
+    .clk_i, .rst_ni, .descriptor_i, .valid_i(summed && !gathered), .row_i(summed_row),
+    .sums_i(sums), .scales_i(scales), .select_o(write_select_o), .address_o(write_address_o),
+    .data_o(write_data_o), .busy_o(post_busy)
   );
 endmodule

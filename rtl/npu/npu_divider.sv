@@ -1,5 +1,5 @@
-// Unsigned restoring division, a bit a cycle. The quotient must fit in QuotientBits; `done_o` pulses
-// that many cycles after the start, and the divisor holds meanwhile.
+// Unsigned restoring division, a bit a cycle. The quotient must fit in QuotientBits; `done_o`
+// pulses that many cycles after the start, and the divisor holds meanwhile.
 module npu_divider #(
   parameter int unsigned DivisorBits  = 26,
   parameter int unsigned QuotientBits = 26

@@ -83,15 +83,18 @@ module npu_dma import npu_pkg::*, npu_types_pkg::*; #(
     end
     if (start_i) begin
       automatic logic        stores = descriptor_i.operation == NpuStore;
-      automatic logic [31:0] base = has_flag(descriptor_i.flags, FlagFromInput) ? input_address_i : 0;
+      automatic logic        relative = has_flag(descriptor_i.flags, FlagFromInput);
+      automatic logic [31:0] base = relative ? input_address_i : 0;
+      automatic logic [31:0] source_stride = descriptor_i.source_item_stride;
+      automatic logic [31:0] destination_stride = descriptor_i.destination_item_stride;
       stores_o      <= stores;
       rows_q        <= rows_i;
       row_bytes_q   <= descriptor_i.bytes;
       done_q        <= '0;
       far_q         <= base + (stores ? descriptor_i.destination : descriptor_i.source);
       near_q        <= stores ? descriptor_i.source : descriptor_i.destination;
-      far_stride_q  <= stores ? descriptor_i.destination_item_stride : descriptor_i.source_item_stride;
-      near_stride_q <= stores ? descriptor_i.source_item_stride : descriptor_i.destination_item_stride;
+      far_stride_q  <= stores ? destination_stride : source_stride;
+      near_stride_q <= stores ? source_stride : destination_stride;
     end
     if (!rst_ni) begin
       rows_q       <= '0;

@@ -21,6 +21,7 @@ module npu_ensemble import npu_pkg::*, npu_types_pkg::*; (
   localparam int unsigned SumBits = TableFractionBits + $clog2(MaxClasses) + 1;
   localparam int unsigned InverseBits = ReciprocalBits - TableFractionBits + 1;
   localparam int unsigned NormalShift = ReciprocalBits - ProbabilityBits;
+  localparam logic [47:0] Half = 48'd1 << (NormalShift - 1);
 
   typedef enum logic [2:0] {Idle, Maximum, Sum, Divide, Normalize, Summarize} state_e;
 
@@ -68,7 +69,7 @@ module npu_ensemble import npu_pkg::*, npu_types_pkg::*; (
     logit_q[2]       <= logit_q[1];
     logit_q[3]       <= logit_q[2];
     exponential_q    <= exp2_negative((maximum_q - logit_q[0]) >> (LogitFractionBits - 8));
-    probability_q[0] <= 17'((48'(exponential_q) * 48'(inverse) + (48'd1 << (NormalShift - 1))) >> NormalShift);
+    probability_q[0] <= 17'((48'(exponential_q) * 48'(inverse) + Half) >> NormalShift);
     probability_q[1] <= probability_q[0];
     square_q         <= 34'(probability_q[0]) * 34'(probability_q[0]);
     totalled_q       <= state_q == Normalize ? next_class : '0;

@@ -40,15 +40,11 @@ module npu_post import npu_pkg::*, npu_types_pkg::*; #(
     return value < low ? low : value > high ? high : value;
   endfunction
 
-  function automatic logic signed [63:0] saturate(logic signed [63:0] value, int unsigned bits);
-    return clamp(value, -(64'sd1 <<< (bits - 1)), (64'sd1 <<< (bits - 1)) - 1);
-  endfunction
-
   always_ff @(posedge clk_i) begin : stages
     // Pipeline registers, although assigned with `=`: the stages run from last to first, so each
     // reads what the one before it left in the previous cycle.
     logic signed [63:0] products_q[N], ramps_q[N];
-    logic [31:0] shifts_q[N], first_mix_q[N], second_mix_q[N], values_q[N], keeps_q[N];
+    logic [31:0] shifts_q[N], elements_q[N], first_mix_q[N], second_mix_q[N], values_q[N];
     logic [31:0] signs_q[N], positives_q[N];
 
     select_o <= '0;
@@ -65,7 +61,8 @@ module npu_post import npu_pkg::*, npu_types_pkg::*; #(
       end else begin
         for (int unsigned i = 0; i < N; i++) begin
           automatic logic signed [63:0] level = 64'($signed(ramps_q[i][41:RampBits])) + zero;
-          results[i] = 32'(keeps_q[i] != 0 ? clamp(level, low, low + 255) : zero);
+          automatic logic keeps = second_mix_q[i][31:16] >= d.dropout_threshold;
+          results[i] = 32'(keeps ? clamp(level, low, low + 255) : zero);
         end
         for (int unsigned i = 0; i < N; i++) bytes[8*i+:8] = results[i][7:0];
       end
@@ -77,25 +74,27 @@ module npu_post import npu_pkg::*, npu_types_pkg::*; #(
     if (valid_q[1]) begin
       automatic logic signed [63:0] half = 64'sd1 <<< (RampBits - 1);
       automatic logic signed [63:0] step = $signed(64'(d.step) << SlopeFractionBits);
-      automatic logic signed [63:0] rising = 64'($signed(d.positive_slope));
-      automatic logic signed [63:0] falling = 64'($signed(d.negative_slope));
       for (int unsigned i = 0; i < N; i++) begin
-        automatic logic signed [63:0] value = 64'($signed(values_q[i]));
-        automatic logic [ScaledBits-1:0] narrow = ScaledBits'(saturate(value, ScaledBits));
-        ramps_q[i] = wide ? value : 64'($signed(narrow)) * (positives_q[i] != 0 ? rising : falling) +
-                                    (positives_q[i] != 0 ? step + half : half);
-        keeps_q[i] = 32'(second_mix_q[i][31:16] >= d.dropout_threshold);
+        automatic logic [15:0] slope = positives_q[i] != 0 ? d.positive_slope : d.negative_slope;
+        automatic logic signed [63:0] ramp =
+            64'($signed(values_q[i][ScaledBits-1:0])) * 64'($signed(slope)) +
+            (positives_q[i] != 0 ? step + half : half);
+        ramps_q[i]      = wide ? 64'(values_q[i]) : ramp;
+        second_mix_q[i] = (first_mix_q[i] ^ (first_mix_q[i] >> 15)) * MaskSecondMix;
       end
       ramped_q <= scaled_q;
     end
 
     if (valid_q[0]) begin
+      automatic logic signed [63:0] most = wide ? 2 ** 31 - 1 : 2 ** (ScaledBits - 1) - 1;
       for (int unsigned i = 0; i < N; i++) begin
-        // Half up: keep one bit more than is wanted, add one, and drop that bit.
+        // Half up: keep one bit more than is wanted, add one, and drop that bit. The limits are
+        // tested beside that addition, not after it.
         automatic logic signed [63:0] doubled = (products_q[i] <<< 1) >>> shifts_q[i][5:0];
-        values_q[i]     = 32'(saturate((doubled + 1) >>> 1, 32));
+        values_q[i]     = 32'(doubled > 2 * most ? most :
+                              doubled < 2 * ~most ? ~most : (doubled + 1) >>> 1);
         positives_q[i]  = signs_q[i];
-        second_mix_q[i] = (first_mix_q[i] ^ (first_mix_q[i] >> 15)) * MaskSecondMix;
+        first_mix_q[i]  = elements_q[i] * MaskFirstMix;
       end
       scaled_q <= multiplied_q;
     end
@@ -106,7 +105,7 @@ module npu_post import npu_pkg::*, npu_types_pkg::*; #(
         products_q[i]  = 64'($signed(sums_i[i])) * $signed(64'(scales_i[i][MultiplierBits-1:0]));
         shifts_q[i]    = scales_i[i] >> MultiplierBits;
         signs_q[i]     = 32'($signed(sums_i[i]) > 0);
-        first_mix_q[i] = (element ^ (element >> 16)) * MaskFirstMix;
+        elements_q[i]  = element ^ (element >> 16);
       end
       multiplied_q <= '{row_i.address, row_i.work.lanes, row_i.part};
     end

@@ -7,6 +7,7 @@ module npu_registers import wb_pkg::*, npu_pkg::*; #(
 ) (
   input  logic                         clk_i,
   input  logic                         rst_ni,
+  input  logic                         awake_i,  // the clock is sure to run
   input  wb_req_t                      req_i,
   output wb_rsp_t                      rsp_o,
   output logic                         start_o,
@@ -32,7 +33,8 @@ module npu_registers import wb_pkg::*, npu_pkg::*; #(
   assign index           = req_i.adr[6:2];
   assign counter_index_o = index;
   assign accepted        = req_i.cyc && req_i.stb && !rsp_o.stall;
-  assign rsp_o = '{stall: waiting_q || (busy_o && req_i.we), ack: ack_q, err: err_q, dat: data_q};
+  assign rsp_o = '{stall: !awake_i || waiting_q || (busy_o && req_i.we),
+                   ack: ack_q, err: err_q, dat: data_q};
 
   always_ff @(posedge clk_i) begin
     if (accepted && !req_i.we) begin

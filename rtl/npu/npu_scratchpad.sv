@@ -38,14 +38,16 @@ module npu_scratchpad #(
   assign dma_grant_o     = dma_request_i && !result && !weights_request_i;
   assign b_read          = weights_grant_o || (dma_grant_o && !dma_write_i);
   assign b_write         = result || (dma_grant_o && dma_write_i);
-  assign b_address = result ? result_address_i : weights_request_i ? weights_address_i : dma_address_i;
+  assign b_address       = result ? result_address_i :
+                           weights_request_i ? weights_address_i : dma_address_i;
 
   always_comb begin
     automatic logic [3*LineBytes-1:0] spread = '0;
     automatic logic [2*LineBits-1:0]  twice = '0;
     rotated = '0;
     if (b_write) begin
-      spread  = {{2 * LineBytes{1'b0}}, result ? result_select_i : dma_select_i} << b_address[SkewBits:0];
+      spread  = {{2 * LineBytes{1'b0}}, result ? result_select_i : dma_select_i} <<
+                b_address[SkewBits:0];
       twice   = {2{result ? result_data_i : dma_data_i}};
       rotated = twice[8*(-b_address%LineBytes)+:LineBits];
     end

@@ -15,13 +15,19 @@ module npu_scratchpad_bank #(
 );
   logic [8*LineBytes-1:0] lines_q[2**IndexBits];
 
-  always_ff @(posedge clk_i) if (a_read_i) a_data_o <= lines_q[a_index_i];
-  always_ff @(posedge clk_i) if (b_read_i) b_data_o <= lines_q[b_index_i];
-
-  // Synthesis turns this feedback into byte enables, and it simulates as one store.
-  always_ff @(posedge clk_i) if (b_write_i != 0) begin
-    automatic logic [8*LineBytes-1:0] line = lines_q[b_index_i];
-    for (int unsigned i = 0; i < LineBytes; i++) if (b_write_i[i]) line[8*i+:8] = b_data_i[8*i+:8];
-    lines_q[b_index_i] <= line;
+  always_ff @(posedge clk_i) begin
+    if (a_read_i) a_data_o <= lines_q[a_index_i];
+    if (b_read_i) b_data_o <= lines_q[b_index_i];
+    if (b_write_i != 0) for (int unsigned i = 0; i < LineBytes; i++) begin
+      // Synthesis needs `<=` to infer a RAM, and a rolled loop cannot hold it in Verilator 5.006.
+      // Both reads come first, so `=` means the same.
+`ifdef VERILATOR
+      // verilator lint_off BLKSEQ
+      if (b_write_i[i]) lines_q[b_index_i][8*i+:8] = b_data_i[8*i+:8];
+      // verilator lint_on BLKSEQ
+`else
+      if (b_write_i[i]) lines_q[b_index_i][8*i+:8] <= b_data_i[8*i+:8];
+`endif
+    end
   end
 endmodule

@@ -62,9 +62,9 @@ module npu_sequencer import npu_pkg::*, npu_types_pkg::*; #(
   );
 
   npu_list_runner u_list_runner (
-    .start_i(run_list), .list_i(list), .passes_i(passes), .fetch_o(fetch), .address_o(fetch_address),
-    .fetched_i(accessed), .offer_o(listed), .operation_i(next_o.operation), .items_i(next_o.items),
-    .taken_i(taken), .stopped_i(stopped), .*
+    .start_i(run_list), .list_i(list), .passes_i(passes), .fetch_o(fetch),
+    .address_o(fetch_address), .fetched_i(accessed), .offer_o(listed),
+    .operation_i(next_o.operation), .items_i(next_o.items), .taken_i(taken), .stopped_i(stopped), .*
   );
 
   npu_planner #(.ScratchpadBytes(ScratchpadBytes)) u_planner (

@@ -19,11 +19,13 @@ module npu_summary import npu_pkg::*, npu_types_pkg::*; (
   localparam int unsigned MeanBits = ProbabilityBits + 1;
   localparam int unsigned VarianceBits = 2 * ProbabilityBits - 1;
 
-  typedef enum logic [2:0] {Idle, Read, Multiply, Subtract, Divide} state_e;
+  typedef enum logic [2:0] {Idle, Read, Rank, Multiply, Subtract, Divide} state_e;
 
   state_e      state_q;
   logic [79:0] best_q;
   logic [25:0] passes_squared_q;
+  logic [47:0] squares_q;
+  logic [28:0] sum_q;
   logic [56:0] scaled_squares_q, sum_squared_q;
   logic        mean_ready, variance_ready;
   logic [MeanBits-1:0]     mean;
@@ -48,16 +50,21 @@ module npu_summary import npu_pkg::*, npu_types_pkg::*; (
           passes_squared_q <= 26'(passes_i) * 26'(passes_i);
           state_q          <= Read;
         end
-      Read: state_q <= Multiply;
-      Multiply: begin
+      Read: state_q <= Rank;
+      Rank: begin
         // Flipping the sign bit orders signed logits as unsigned numbers.
         automatic logic [79:0] rank = {totals_i.probabilities, totals_i.logits ^ (48'd1 << 47)};
         if (class_o == 0 || rank > best_q) begin
           best_q   <= rank;
           argmax_o <= class_o;
         end
-        scaled_squares_q <= 57'(totals_i.squares) * 57'(passes_i);
-        sum_squared_q    <= 57'(totals_i.probabilities[28:0]) * 57'(totals_i.probabilities[28:0]);
+        squares_q <= totals_i.squares;
+        sum_q     <= totals_i.probabilities[28:0];
+        state_q   <= Multiply;
+      end
+      Multiply: begin
+        scaled_squares_q <= 57'(squares_q) * 57'(passes_i);
+        sum_squared_q    <= 57'(sum_q) * 57'(sum_q);
         state_q          <= Subtract;
       end
       Subtract: state_q <= Divide;

@@ -116,6 +116,10 @@ package npu_types_pkg;
     return a < b ? a : b;
   endfunction
 
+  function automatic logic [31:0] weighted(logic [8:0] value, logic [7:0] weight);
+    return $unsigned(32'($signed(value)) * 32'($signed(weight)));
+  endfunction
+
   // 2^(-x / 256), with TableFractionBits of fraction.
   function automatic logic [15:0] exp2_negative(logic [31:0] x);
     return x[31:12] != 0 ? '0 : npu_pkg::Exp2Table[x[7:0]] >> x[11:8];

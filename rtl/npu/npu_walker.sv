@@ -86,8 +86,10 @@ module npu_walker import npu_pkg::*, npu_types_pkg::*; #(
 
   always_ff @(posedge clk_i) if (issues) begin
     automatic logic [1:0]  part = turn_q < reads ? 0 : 2'(turn_q - reads + 3'd1);
-    automatic logic [1:0]  tap = slides_window(work.step) ? 2'(work.depth[2:0] - reads + turn_q) : 0;
-    automatic logic [31:0] offset = here_q.x_offset + tile_i.x_offset + 32'(tap) * 32'(d.source_stride);
+    automatic logic [1:0]  tap =
+        slides_window(work.step) ? 2'(work.depth[2:0] - reads + turn_q) : 0;
+    automatic logic [31:0] tap_offset = tap == 0 ? 0 : 32'(d.source_stride) << tap[1];
+    automatic logic [31:0] offset = here_q.x_offset + tile_i.x_offset + tap_offset;
     automatic logic [31:0] column = 32'(tile_i.column);
     offset_o  <= offset;
     inside_o  <= here_q.input_row + 32'(tile_i.kernel_row) < 32'(d.in_height);

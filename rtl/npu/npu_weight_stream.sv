@@ -39,8 +39,9 @@ module npu_weight_stream import npu_pkg::*, npu_types_pkg::*; #(
   load_t       decided_q;
   logic [7:0]  weight_beats, owed_q, room_q, arrived_q, turn_q, turns;
   logic [31:0] line_offset_q;
-  logic        matrix, copies, transposed, accepted, can_load, advances, finishes, pops_beat, bank_q;
-  logic        no_tile, tiles_full, none_loaded, banks_full, unused, unused_empty, unused_full;
+  logic        matrix, copies, transposed, accepted, can_load, advances, finishes, pops_beat;
+  logic        bank_q, no_tile, tiles_full, none_loaded, banks_full;
+  logic        unused, unused_empty, unused_full;
   logic [8*BusBytes-1:0] beat;
 
   function automatic logic [7:0] beats(logic last);

@@ -7,9 +7,13 @@ module clock_gate #(
   input  logic enable_i,
   output logic clk_o
 );
-  logic open;
-
-  always_latch if (!clk_i) open = enable_i;
-
-  assign clk_o = Gated ? clk_i && open : clk_i;
+  if (Gated) begin : gen_gate
+    logic open;
+    always_latch if (!clk_i) open = enable_i;
+    assign clk_o = clk_i && open;
+  end else begin : gen_wire
+    logic unused;
+    assign unused = enable_i;
+    assign clk_o  = clk_i;
+  end
 endmodule

@@ -25,7 +25,7 @@ module console import wb_pkg::*, isa_pkg::*; (
                    ack: ack_q, err: 1'b0, dat: read_q};
 
   always_ff @(posedge clk_i) begin
-    ack_q         <= write_valid_o;
+    ack_q         <= write_valid_o && rst_ni;
     write_valid_o <= 1'b0;
     if (!rst_ni) begin
       input_ready_o <= 1'b0;

@@ -95,7 +95,8 @@ module soc import wb_pkg::*, isa_pkg::*; #(
   npu #(
     .ArraySize      (ArraySize),
     .BusBytes       (BusBytes),
-    .ScratchpadBytes(ScratchpadBytes)
+    .ScratchpadBytes(ScratchpadBytes),
+    .GateClock      (GateClock)
   ) npu (
     .clk_i,
     .rst_ni,
@@ -200,6 +201,7 @@ module soc import wb_pkg::*, isa_pkg::*; #(
 
   wb_ram ram (
     .clk_i      (core_clk),
+    .rst_ni,
     .fetch_req_i(ram_fetch_req),
     .fetch_rsp_o(ram_fetch_rsp),
     .req_i      (ram_req),
@@ -208,6 +210,7 @@ module soc import wb_pkg::*, isa_pkg::*; #(
 
   wb_rom #(.Contents(RomContents)) rom (
     .clk_i      (core_clk),
+    .rst_ni,
     .fetch_req_i(rom_fetch_req),
     .fetch_rsp_o(rom_fetch_rsp),
     .req_i      (rom_req),

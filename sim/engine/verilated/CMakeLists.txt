@@ -8,6 +8,9 @@ set(rtl ${PROJECT_SOURCE_DIR}/rtl)
 file(GLOB_RECURSE rtl_files CONFIGURE_DEPENDS ${rtl}/*.sv ${rtl}/*.f)
 # Loops of more than four turns stay loops, which the C++ compiler then vectorises.
 set(design --top-module soc --unroll-count 4 -F ${rtl}/files.f)
+set(checks --assert -F ${rtl}/check/files.f)
+option(SYNAPSEX_GATE_CLOCKS "Simulate the clock gates; without them, as on an FPGA, is slower" ON)
+list(APPEND design "-GGateClock=1'b$<BOOL:${SYNAPSEX_GATE_CLOCKS}>")
 
 function(parameters_of configuration)
   set(parameters -GArraySize=${${configuration}_ARRAY_SIZE} -GBusBytes=${${configuration}_BUS_BYTES}
@@ -31,10 +34,11 @@ function(add_model model configuration checked)
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}/generated
     COMMAND ${VERILATOR} --cc -O3 --flatten -fno-split -Wno-fatal -Wno-lint -Wno-style
             --timescale 1ns/1ns --prefix ${model} --Mdir ${folder}/generated --output-split 0
-            ${parameters} ${ARGN} ${here}/probes.vlt ${design}
+            ${parameters} ${here}/probes.vlt ${design} ${ARGN}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DMODEL=${model} -P ${here}/gather.cmake
     DEPENDS ${rtl_files} probes.vlt gather.cmake
-    COMMENT "Verilating ${model}")
+    COMMENT "Verilating ${model}"
+    VERBATIM)
   add_library(${model} OBJECT ${folder}/hot.cpp ${folder}/warm.cpp ${folder}/cold.cpp model.cpp)
   target_include_directories(${model} SYSTEM PRIVATE ${folder})
   target_include_directories(${model} PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
@@ -55,12 +59,12 @@ set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/Vfast/hot.cpp APPEND PROPERTY CO
              -finline-limit=6000 --param=large-function-growth=100000)
 add_custom_target(lint_rtl)
 foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
-  add_model(Vchecked_${name} ${name} 1 --x-assign fast --x-initial unique --assert --trace
+  add_model(Vchecked_${name} ${name} 1 --x-assign fast --x-initial unique ${checks} --trace
             --trace-structs --no-trace-params)
   string(APPEND choices "  if (name == \"${name}\") return make_Vchecked_${name}(options);\n")
   parameters_of(${name})
   add_custom_command(TARGET lint_rtl POST_BUILD
-                     COMMAND ${VERILATOR} --lint-only -Wall --assert ${parameters} ${design})
+                     COMMAND ${VERILATOR} --lint-only -Wall ${parameters} ${design} ${checks} VERBATIM)
 endforeach()
 
 configure_file(factory.cpp.in factory.cpp @ONLY)
