@@ -205,6 +205,7 @@ class RunningBatchNorm final : public BatchNorm {
 
   void measure(const Batch& batch, const Lanes* input) {
     // Summing about the running mean keeps the variance exact when the mean is far from zero.
+    for (int at = 0; batches_ == 0 && at < shape_.channels; ++at) running_means_[at] = input[at][0];
     sums_.compute(batch, shape_, [&](int column, Lanes* sums, Lanes* squares) {
       const int channels = shape_.channels;
       const float* centre = running_means_.data();
