@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -71,6 +72,8 @@ struct RunOptions {
   Observer* observer = nullptr;
   /// With this, the CPU is also halted cleanly at the cycle limit and by `interrupt`.
   const Debugging* debugging = nullptr;
+  /// How long past the limit such a halt may take before the run ends without it; 0 for ever.
+  std::uint64_t halting_cycles = 0;
 };
 
 enum class StopReason {
@@ -90,6 +93,7 @@ struct Stop {
   std::uint32_t value =
       0;  ///< what was written to Exit or Fault; the watched address; the pc of a mismatch
   std::string message;  ///< for kMismatch, what differs
+  bool in_npu = false;  ///< and whether that is the outcome of an NPU command
 };
 
 /// All since reset.
@@ -144,6 +148,12 @@ class Engine {
   /// Dumps every cycle that runs until stop_waves(). Needs `checked`, and the RTL.
   virtual void start_waves(const WaveOptions& options) = 0;
   virtual void stop_waves() = 0;
+
+  /// Replaces `random_stalls` and their seed, from the next reset on. 0 is no stalls.
+  virtual void set_stalls(std::uint64_t /*seed*/) {}
+  /// Verilator's line and toggle counts so far, in its own format. Only the RTL of the coverage
+  /// build has them; any other engine returns false.
+  virtual bool write_coverage(const std::filesystem::path& /*file*/) { return false; }
 };
 
 std::unique_ptr<Engine> make_engine(const EngineOptions& options);

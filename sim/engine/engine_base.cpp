@@ -63,7 +63,9 @@ Stop EngineBase::run_in_slices(const RunOptions& options) {
     std::uint64_t until = cycle + kCyclesBetweenPolls;
     if (interrupted || cycle >= limit) {
       Stop stop{interrupted ? StopReason::kInterrupted : StopReason::kCycleLimit};
-      if (options.debugging == nullptr) return stop;
+      const bool overdue =
+          options.halting_cycles != 0 && cycle >= limit && cycle - limit >= options.halting_cycles;
+      if (options.debugging == nullptr || overdue) return stop;
       halt_rules_.as_soon_as_possible = stop;
     } else {
       until = std::min(until, limit);

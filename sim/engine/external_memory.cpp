@@ -5,6 +5,9 @@
 
 namespace synapsex::sim {
 
+/// Of 256 cycles, how many stall.
+constexpr std::array<std::uint8_t, 4> kThresholds{0, 16, 64, 160};
+
 std::uint32_t selected_lanes(const WidePort& port, std::uint32_t bus_bytes) {
   if (bus_bytes == 8) return *static_cast<const std::uint8_t*>(port.sel);
   if (bus_bytes == 16) return *static_cast<const std::uint16_t*>(port.sel);
@@ -25,7 +28,7 @@ void ExternalMemory::reset() {
   head_ = tail_ = 0;
   busy_ = random_stalls_;
   random_ = Random(seed_);
-  stall_threshold_ = 0;
+  stall_threshold_ = random_.pick(kThresholds);
   *signals_.external_ack = *signals_.external_stall = *signals_.throttle = 0;
 }
 
@@ -41,7 +44,6 @@ void ExternalMemory::work(std::uint64_t cycle) {
 /// Calm and stormy spells alternate, since some faults show only at full speed.
 bool ExternalMemory::disturb() {
   const auto dice = std::bit_cast<std::array<std::uint8_t, 8>>(random_.bits());
-  constexpr std::array<std::uint8_t, 4> kThresholds{0, 16, 64, 160};
   if (dice[0] == 0) stall_threshold_ = kThresholds[dice[1] % kThresholds.size()];
   const auto stalls = [&](int die) { return dice[die] < stall_threshold_ ? 1 : 0; };
   *signals_.external_stall = stalls(2);

@@ -19,6 +19,10 @@ class ExternalMemory {
   ExternalMemory(const EngineOptions& options, const Signals& signals, tlm::Storage& storage);
 
   void reset();
+  void set_stalls(std::uint64_t seed) {
+    random_stalls_ = seed != 0;
+    seed_ = seed;
+  }
   /// Sets the inputs for this cycle.
   void serve(std::uint64_t cycle) {
     if (busy_ || *signals_.external.stb != 0) work(cycle);
@@ -41,8 +45,8 @@ class ExternalMemory {
   const std::uint8_t* bytes_;
   const std::uint32_t bus_bytes_;
   const std::uint32_t latency_;
-  const bool random_stalls_;
-  const std::uint64_t seed_;
+  bool random_stalls_;
+  std::uint64_t seed_;
 
   bool busy_ = false;
   Random random_{0};

@@ -9,6 +9,7 @@
 
 #include "models/isa/instructions.hpp"
 #include "sim/engine/external_memory.hpp"
+#include "sim/engine/npu_origin.hpp"
 
 namespace synapsex::sim {
 namespace {
@@ -39,17 +40,6 @@ std::string effects(const isa::Retirement& r) {
   return fmt::format("{:#010x}  {:<28} {}", r.pc, isa::disassemble(r.word, r.pc), text);
 }
 
-std::string_view command_name(std::uint32_t word) {
-  switch (isa::CommandWord::decode(word).command) {
-#define SYNAPSEX_CASE(name, ...) \
-  case isa::Command::k##name:    \
-    return #name;
-    SYNAPSEX_NPU_COMMANDS(SYNAPSEX_CASE)
-#undef SYNAPSEX_CASE
-  }
-  return "unknown";
-}
-
 }  // namespace
 
 Lockstep::Lockstep(const EngineOptions& options, const Signals& signals, tlm::Storage& rtl_storage,
@@ -72,6 +62,7 @@ void Lockstep::reset(bool keep_installed) {
   host_call_.reset();
   mismatch_.reset();
   rtl_job_ = model_job_ = {};
+  running_counts_ = counts_ = {};
   rtl_job_running_ = rtl_job_done_ = model_job_done_ = false;
   job_visible_until_ = jobs_compared_ = interrupt_overdue_ = 0;
 }
@@ -141,6 +132,8 @@ void Lockstep::check_retirement() {
   const bool interrupted = rtl.exception == isa::Exception::kInterrupt;
   if (interrupted || (core_.registers().status & isa::kInterruptEnable) != 0) check_interrupts(rtl);
   isa::Retirement model = core_.follow(interrupted);
+  if (isa::kNpuRegisters.contains(rtl.address)) [[unlikely]]
+    check_counter(rtl);
   if (std::memcmp(&rtl, &model, sizeof rtl) == 0) [[likely]]
     return;
 
@@ -198,9 +191,20 @@ std::uint32_t Lockstep::bits_that_depend_on_time(const isa::Retirement& retireme
   return job_visible && std::ranges::any_of(job_output_, overlaps) ? kAll : 0;
 }
 
+void Lockstep::check_counter(const isa::Retirement& rtl) {
+  const bool reads_word = rtl.read_lanes == 15 && rtl.destination != 0;
+  if (!reads_word || core_.instructions() <= job_visible_until_) return;
+  const std::string what =
+      counts_.check(NpuRegister{rtl.address % isa::kNpuRegisters.size / 4}, rtl.value);
+  if (!what.empty()) fail(rtl.pc, fmt::format("after NPU job {} {}", jobs_compared_, what), true);
+}
+
 void Lockstep::watch_npu() {
   const WidePort& port = signals_.npu;
-  if (*port.stb != 0 && *port.we != 0 && *port.stall == 0) {
+  const bool beat = *port.stb != 0 && *port.stall == 0;
+  if (beat)
+    (*port.we != 0 ? running_counts_.bytes_written : running_counts_.bytes_read) += bus_bytes_;
+  if (beat && *port.we != 0) {
     for (std::uint64_t lanes = selected_lanes(port, bus_bytes_); lanes != 0;) {
       const std::uint32_t first = std::countr_zero(lanes);
       const std::uint32_t size = std::countr_one(lanes >> first);
@@ -209,7 +213,11 @@ void Lockstep::watch_npu() {
     }
   }
   rtl_job_running_ = *signals_.npu_busy != 0;
-  if (rtl_job_running_) return;
+  if (rtl_job_running_) {
+    ++running_counts_.cycles;
+    running_counts_.vectors += *signals_.npu_takes_vector;
+    return;
+  }
   rtl_job_.finish(rtl_storage_, isa::NpuError{*signals_.npu_error}, *signals_.npu_result);
   rtl_job_done_ = true;
   if (model_job_done_) job_visible_until_ = core_.instructions() + kInstructionsInFlight;
@@ -219,11 +227,22 @@ void Lockstep::watch_npu() {
 void Lockstep::compare_jobs() {
   if (!rtl_job_done_ || !model_job_done_) return;
   ++jobs_compared_;
-  std::string what = difference(rtl_job_, model_job_);
+  counts_ = std::exchange(running_counts_, {});
+  auto [what, address] = difference(rtl_job_, model_job_);
+  if (address) what += locate_output(*address);
+  counts_.macs.reset();
+  if (what.empty() && !model_job_.failed()) {
+    counts_.macs =
+        std::uint64_t{read_npu(NpuRegister::kMacsHigh)} << 32 | read_npu(NpuRegister::kMacsLow);
+    what = counts_.compare_traffic(read_npu(NpuRegister::kBytesRead),
+                                   read_npu(NpuRegister::kBytesWritten));
+  }
   if (what.empty() && host_call_) what = "only one side calls the host";
   if (!what.empty()) {
-    fail(job_pc_, fmt::format("NPU job {} ({}, started at {:#010x}) differs: {}", jobs_compared_,
-                              command_name(job_command_), job_pc_, what));
+    fail(job_pc_,
+         fmt::format("NPU job {} ({}, started at {:#010x}) differs: {}", jobs_compared_,
+                     name_of(isa::CommandWord::decode(job_command_).command), job_pc_, what),
+         true);
   } else if (rtl_job_.failed()) {
     for (const NpuOutcome* job : {&rtl_job_, &model_job_}) {
       for (const isa::Region& region : job->written()) copy_from_rtl(region);
@@ -231,6 +250,15 @@ void Lockstep::compare_jobs() {
   }
   rtl_job_ = model_job_ = {};
   rtl_job_done_ = model_job_done_ = false;
+}
+
+std::string Lockstep::locate_output(std::uint32_t address) {
+  isa::Operands operands;
+  for (std::uint32_t i = 0; i < operands.size(); ++i) operands[i] = read_npu(NpuRegister{i});
+  const std::string origin =
+      origin_of(address, {storage_, job_command_, operands, read_npu(NpuRegister::kPasses),
+                          read_npu(NpuRegister::kScratchpadBytes)});
+  return origin.empty() ? "" : "\n  it is " + origin;
 }
 
 bool Lockstep::check_halted(const isa::Registers& rtl) {
@@ -255,8 +283,8 @@ bool Lockstep::check_halted(const isa::Registers& rtl) {
   return !mismatch_;
 }
 
-void Lockstep::fail(std::uint32_t pc, std::string message) {
-  if (!mismatch_) mismatch_ = Stop{StopReason::kMismatch, pc, std::move(message)};
+void Lockstep::fail(std::uint32_t pc, std::string message, bool in_npu) {
+  if (!mismatch_) mismatch_ = Stop{StopReason::kMismatch, pc, std::move(message), in_npu};
 }
 
 }  // namespace synapsex::sim

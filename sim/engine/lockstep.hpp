@@ -6,6 +6,7 @@
 
 #include "models/cpu/core.hpp"
 #include "models/tlm/platform.hpp"
+#include "sim/engine/npu_counts.hpp"
 #include "sim/engine/npu_outcome.hpp"
 #include "sim/engine/verilated_soc.hpp"
 
@@ -54,11 +55,13 @@ class Lockstep final : private Memory, private cpu::Bus {
   void check_retirement();
   void check_interrupts(const isa::Retirement& rtl);
   [[nodiscard]] std::uint32_t bits_that_depend_on_time(const isa::Retirement& retirement) const;
+  void check_counter(const isa::Retirement& rtl);
   void watch_npu();
   void compare_jobs();
   std::uint32_t read_npu(isa::NpuRegister reg);
+  std::string locate_output(std::uint32_t address);
   void copy_from_rtl(isa::Region region);
-  void fail(std::uint32_t pc, std::string message);
+  void fail(std::uint32_t pc, std::string message, bool in_npu = false);
 
   const Signals& signals_;
   const std::uint32_t bus_bytes_;
@@ -75,6 +78,8 @@ class Lockstep final : private Memory, private cpu::Bus {
 
   NpuOutcome rtl_job_;
   NpuOutcome model_job_;
+  NpuCounts running_counts_;
+  NpuCounts counts_;  ///< of the last command that both sides have ended
   bool rtl_job_running_ = false;
   bool rtl_job_done_ = false;
   bool model_job_done_ = false;

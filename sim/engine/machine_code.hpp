@@ -14,6 +14,9 @@ struct MachineCode {
   std::vector<std::uint32_t> words;
 
   [[nodiscard]] std::uint32_t here() const { return base + 4 * words.size(); }
+  [[nodiscard]] bool holds(std::uint32_t address) const {
+    return address >= base && address < here();
+  }
   void emit(isa::Op op, std::initializer_list<std::int64_t> operands = {}) {
     words.push_back(isa::encode(op, operands, here()));
   }

@@ -37,10 +37,10 @@ void NpuOutcome::finish(Memory& memory, isa::NpuError error, std::uint32_t resul
   }
 }
 
-std::string difference(const NpuOutcome& rtl, const NpuOutcome& model) {
+Difference difference(const NpuOutcome& rtl, const NpuOutcome& model) {
   if (rtl.error_ != model.error_) {
-    return fmt::format("the RTL reports '{}' and the model '{}'", isa::describe(rtl.error_),
-                       isa::describe(model.error_));
+    return {fmt::format("the RTL reports '{}' and the model '{}'", isa::describe(rtl.error_),
+                        isa::describe(model.error_))};
   }
   if (rtl.failed()) return {};
 
@@ -54,18 +54,23 @@ std::string difference(const NpuOutcome& rtl, const NpuOutcome& model) {
     const auto [actual, expected] =
         std::mismatch(first, first + shared, model.bytes_.data() + offset);
     if (actual != first + shared) {
-      return fmt::format("the byte at {:#010x} is {:#04x} in the RTL and {:#04x} in the model",
-                         ours.base + (actual - first), *actual, *expected);
+      const std::uint32_t address = ours.base + (actual - first);
+      return {fmt::format("the byte at {:#010x} is {:#04x} in the RTL and {:#04x} in the model",
+                          address, *actual, *expected),
+              address};
     }
     if (ours.base != theirs.base || ours.size != theirs.size) {
       const bool rtl_wrote = shared == 0 ? ours.base < theirs.base : ours.size > shared;
-      return fmt::format("only the {} writes the byte at {:#010x}", rtl_wrote ? "RTL" : "model",
-                         std::min(ours.base, theirs.base) + shared);
+      const std::uint32_t address = std::min(ours.base, theirs.base) + shared;
+      return {fmt::format("only the {} writes the byte at {:#010x}", rtl_wrote ? "RTL" : "model",
+                          address),
+              address};
     }
     offset += shared;
   }
   if (rtl.result_ == model.result_) return {};
-  return fmt::format("the result is {} in the RTL and {} in the model", rtl.result_, model.result_);
+  return {
+      fmt::format("the result is {} in the RTL and {} in the model", rtl.result_, model.result_)};
 }
 
 }  // namespace synapsex::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,11 @@
 #include "models/isa/npu_registers.hpp"
 
 namespace synapsex::sim {
+
+struct Difference {
+  std::string what;                      ///< empty if there is none
+  std::optional<std::uint32_t> address;  ///< if it concerns a byte of memory
+};
 
 /// What one NPU command did, in the RTL or in the model.
 class NpuOutcome {
@@ -20,9 +26,9 @@ class NpuOutcome {
   /// In order and apart, once finished.
   [[nodiscard]] const std::vector<isa::Region>& written() const { return written_; }
 
-  /// The first difference in words; empty if there is none. What a failed command wrote is not
-  /// specified, so then only the errors are compared.
-  friend std::string difference(const NpuOutcome& rtl, const NpuOutcome& model);
+  /// The first one. What a failed command wrote is not specified, so then only the errors are
+  /// compared.
+  friend Difference difference(const NpuOutcome& rtl, const NpuOutcome& model);
 
  private:
   std::vector<isa::Region> written_;

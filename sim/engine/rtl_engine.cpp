@@ -80,6 +80,10 @@ class RtlEngine final : public EngineBase {
     soc_->stop_waves();
     dumping_ = false;
   }
+  void set_stalls(std::uint64_t seed) override { external_.set_stalls(seed); }
+  bool write_coverage(const std::filesystem::path& file) override {
+    return soc_->write_coverage(file);
+  }
 
  private:
   void reset_machine(bool keep_installed) override {
@@ -88,6 +92,7 @@ class RtlEngine final : public EngineBase {
     *signals_.host_response = 0;
     for (int i = 0; i < kResetCycles; ++i) soc_->tick(time_++);
     *signals_.rst_n = 1;
+    take_assertion_text();  // before the reset, anything may have been true
     // Like the RAM, the register file has no reset and is loaded.
     std::fill_n(signals_.gpr, 32, 0);
     storage_.clear(keep_installed);
@@ -120,7 +125,8 @@ class RtlEngine final : public EngineBase {
       }
       if (!soc_->tick(time_++)) [[unlikely]] {
         return Stop{StopReason::kMismatch, oldest_pc(),
-                    fmt::format("an assertion in the RTL failed in cycle {}", cycle())};
+                    fmt::format("an assertion in the RTL failed in cycle {}\n  {}", cycle(),
+                                take_assertion_text())};
       }
 
       if (*signals_.console_write_valid != 0) [[unlikely]] {

@@ -72,6 +72,7 @@ struct Signals {
   const std::uint8_t* npu_busy;
   const std::uint8_t* npu_error;
   const std::uint32_t* npu_result;
+  const std::uint8_t* npu_takes_vector;
 
   [[nodiscard]] isa::Retirement retirement_now() const {
     isa::Retirement copy;
@@ -88,7 +89,11 @@ class VerilatedSoc {
   virtual bool tick(std::uint64_t cycle) = 0;
   virtual void start_waves(const WaveOptions& options, std::uint64_t cycle) = 0;
   virtual void stop_waves() = 0;
+  virtual bool write_coverage(const std::filesystem::path& file) = 0;
 };
+
+/// What the first assertion that failed since the last call said.
+std::string take_assertion_text();
 
 /// The fast model, unless the options need a checked one.
 std::unique_ptr<VerilatedSoc> make_verilated_soc(const EngineOptions& options);

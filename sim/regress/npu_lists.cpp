@@ -1,7 +1,5 @@
 // Random lists of descriptors. Each operation works in a patch of scratchpad that is loaded whole
 // beforehand, and its output is stored with the bytes around it, so a stray write shows.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -24,13 +22,6 @@ constexpr std::uint32_t kGuardBytes = 40;
 constexpr std::uint32_t kMaxTensorBytes = 24 << 10;
 constexpr std::uint64_t kMaxTiles = 6000;
 
-const char* name_of(Operation operation) {
-#define NAME(name, value) #name,
-  constexpr std::array kNames{SYNAPSEX_NPU_OPERATIONS(NAME)};
-#undef NAME
-  return kNames.at(static_cast<std::size_t>(operation));
-}
-
 class ListMaker {
  public:
   ListMaker(Random& random, const isa::Configuration& configuration)
@@ -38,10 +29,15 @@ class ListMaker {
         configuration_(configuration),
         lanes_(configuration.array_size),
         passes_(random.between(1, 7)),
-        at_once_(random.between(1, 4)) {}
+        at_once_(random.between(1, 4)),
+        input_(random.word()),
+        external_(isa::kExternal.base + (random.below(isa::kExternal.size / 2) & ~0xFFFU)) {}
 
   NpuJob make() {
-    for (int count = random_.between(1, 3); count > 0; --count) {
+    const bool whole = random_.chance(0.01F);
+    if (whole) add_whole_scratchpad();
+    // Very many passes leave no time for more.
+    for (int count = whole ? 0 : random_.between(1, 3); count > 0 && at_once_ < 100; --count) {
       // The patch often straddles the end of the scratchpad, where addresses wrap.
       patch_ = random_.chance(0.3F) ? -random_.below(2000) : random_.word();
       const std::uint32_t kind = random_.below(12);
@@ -49,30 +45,30 @@ class ListMaker {
       if (kind == 1) add_ensemble();
       if (kind > 1) add_computation();
     }
-    if (random_.chance(0.05F)) add_mistake();
-    list_.emplace_back();
+    if (random_.chance(0.1F)) add_mistake();
 
-    std::vector<std::uint8_t> bytes(list_.size() * sizeof(Descriptor));
-    std::memcpy(bytes.data(), list_.data(), bytes.size());
-    const std::uint32_t list = put(std::move(bytes), isa::kRecordBytes);
-    job_.calls = {
-        {isa::Command::kSetInput, {kInputBase}},
-        {isa::Command::kRun,
-         {list},
-         {{isa::NpuRegister::kSeed, random_.word()}, {isa::NpuRegister::kPasses, passes_}}}};
+    job_.list = list_;
+    job_.list_address = reserve((list_.size() + 1) * sizeof(Descriptor), isa::kRecordBytes);
+    std::uint32_t address = job_.list_address;
+    if (random_.chance(0.01F))
+      address = random_.chance(0.5F) ? address + (1 << random_.below(5)) : 0;
+    if (random_.chance(0.01F)) passes_ = random_.chance(0.5F) ? 0 : isa::kMaxPasses + 1;
+    job_.calls = {{isa::Command::kSetInput, {input_}},
+                  {isa::Command::kRun, {address}, random_.word(), passes_}};
     return std::move(job_);
   }
 
  private:
-  static constexpr std::uint32_t kInputBase = 0x12345;
-
   std::uint32_t gap() { return random_.chance(0.6F) ? 0 : random_.below(20); }
 
   /// Finds room in memory, mostly external.
   std::uint32_t reserve(std::uint32_t bytes, std::uint32_t alignment = 1) {
     const std::uint32_t offset = npu::round_up(used_ + random_.below(70), alignment);
     used_ = offset + bytes;
-    return (random_.chance(0.1F) ? isa::kData : isa::kExternal).base + offset;
+    return (used_ < isa::kData.size / 16 && bytes < kMaxTensorBytes * 2 && random_.chance(0.1F)
+                ? isa::kData.base
+                : external_) +
+           offset;
   }
 
   std::uint32_t put(std::vector<std::uint8_t> bytes, std::uint32_t alignment = 1) {
@@ -87,7 +83,7 @@ class ListMaker {
     Descriptor d = npu::transfer(Operation::kLoad, patch_, put(std::move(bytes)), size);
     if (random_.chance(0.2F)) {
       d.flags = flag::kFromInput;
-      d.source -= kInputBase;
+      d.source -= input_;
     }
     list_.push_back(d);
     patch_ += size + gap();
@@ -102,11 +98,20 @@ class ListMaker {
   void store_guarded(std::uint32_t address, std::uint32_t bytes) {
     bytes += 2 * kGuardBytes;
     list_.push_back(npu::transfer(Operation::kStore, reserve(bytes), address - kGuardBytes, bytes));
+    if (random_.chance(0.1F)) {
+      list_.back().flags = flag::kFromInput;
+      list_.back().destination -= input_;
+    }
   }
 
   void add_looped(Descriptor d) {
     const bool loops = d.has(flag::kPerPass) && random_.chance(0.9F);
     if (loops) list_.push_back({.operation = Operation::kLoop, .items = at_once_});
+    if (random_.chance(0.2F)) {
+      // It starts while an unrelated load is still at work.
+      load_random(random_size(random_, 3000, configuration_.bus_bytes));
+      d.flags |= flag::kOverlap;
+    }
     list_.push_back(d);
     if (random_.chance(0.4F)) {
       // Unrelated transfers compete with it for the bus and the scratchpad.
@@ -132,12 +137,35 @@ class ListMaker {
     in.destination_item_stride = out.source_item_stride = near_pitch;
     list_.insert(list_.end(), {in, out});
     store_guarded(local, rows * near_pitch);
-    job_.description += fmt::format("Load and Store {}x{}; ", rows, bytes);
+  }
+
+  /// Transfers, and an output, that fill the scratchpad, or miss that by one.
+  void add_whole_scratchpad() {
+    constexpr std::uint16_t kChannels = 256;
+    const std::uint32_t size = configuration_.scratchpad_bytes;
+    const std::uint32_t start = patch_ = random_.word();
+    const int excess = random_.between(-1, 1);
+    const bool in_load = random_.chance(0.5F);
+    load_random(size + (in_load ? excess : 0));
+    if (excess == 0 && random_.chance(0.5F)) {
+      Descriptor d = npu::over_rows(Operation::kScale, size / kChannels + random_.below(2),
+                                    kChannels, kChannels);
+      randomise_numbers(d);
+      d.source = d.destination = start;
+      list_.push_back(d);
+    }
+    list_.push_back(npu::transfer(Operation::kStore, reserve(size), start, size + excess));
   }
 
   void add_ensemble() {
     const std::uint32_t classes =
-        random_size(random_, random_.chance(0.05F) ? isa::kMaxClasses : 20, 512);
+        random_.chance(0.03F)
+            ? isa::kMaxClasses
+            : random_size(random_, random_.chance(0.05F) ? isa::kMaxClasses : 20, 512);
+    if (classes < 8 && list_.empty() && random_.chance(0.05F)) {
+      passes_ = random_.chance(0.5F) ? isa::kMaxPasses : random_.below(isa::kMaxPasses) + 1;
+      at_once_ = random_.between(300, 600);
+    }
     const int spread = random_.pick(std::array{0, 8, 4096, 40000, 0x7FFFFFFF});
     std::vector<std::uint8_t> logits(4 * classes * at_once_);
     for (std::size_t i = 0; i < logits.size(); i += 4) {
@@ -152,7 +180,6 @@ class ListMaker {
                        .out_channels = static_cast<std::uint16_t>(classes)};
     add_looped(d);
     store_guarded(d.destination, 8 * classes);
-    job_.description += fmt::format("Ensemble of {} classes; ", classes);
   }
 
   Descriptor random_shape(Operation operation) {
@@ -176,6 +203,12 @@ class ListMaker {
       d.pad_left = random_.below(d.kernel_width + 1);
       d.out_height = random_.between(1, d.in_height / d.stride_y + 2);
       d.out_width = random_.between(1, d.in_width / d.stride_x + 2);
+    }
+    if (widest <= 100 && random_.chance(0.1F)) {
+      // The accumulators hold a block of this many rows, or twice as many.
+      d.items = d.out_height = 1;
+      d.out_width = (random_.chance(0.7F) ? 64 : 128) + random_.between(-1, 1);
+      d.in_width = d.out_width * d.stride_x;
     }
     if (local) d.flags = flag::kLocalWeights | (random_.chance(0.5F) ? flag::kTransposed : 0);
     for (const int bit :
@@ -278,12 +311,15 @@ class ListMaker {
     if (second_bytes != 0) d.second = load_items(items, second_bytes, d.second_item_stride);
     if (npu::streams_weights(d)) d.second = put_stream(d, magnitude);
     d.destination = load_guarded(items * d.destination_item_stride);
+    if (operation > Operation::kSumPool && !d.has(flag::kWideOutput) && random_.chance(0.15F)) {
+      d.source_stride = d.destination_stride;
+      d.source_item_stride = d.destination_item_stride;
+      d.source = d.destination;
+      if (second_bytes != 0)
+        d.second = load_items(items, d.source_item_stride, d.second_item_stride);
+    }
     add_looped(d);
     store_guarded(d.destination, items * d.destination_item_stride);
-    job_.description +=
-        fmt::format("{} {}x{}x{} to {}x{}x{}, kernel {}x{}, flags {:#x}; ", name_of(operation),
-                    d.in_height, d.in_width, d.in_channels, d.out_height, d.out_width,
-                    d.out_channels, d.kernel_height, d.kernel_width, d.flags);
   }
 
   /// A last descriptor that may be refused or may touch no memory. Nothing stores what it does.
@@ -292,16 +328,20 @@ class ListMaker {
     Descriptor d = npu::over_rows(operation, 2, 2, 2);
     d.bytes = 1;
     d.source = d.destination = d.second = random_.chance(0.7F) ? reserve(4096, 32) : 0;
-    if (operation == Operation::kStore) d.destination = 0;
+    if (operation == Operation::kStore)
+      d.destination = random_.chance(0.5F) ? 0 : isa::kBootRom.base;
+    if (operation == Operation::kLoad && random_.chance(0.3F)) d.source = isa::kBootRom.base;
     if (random_.chance(0.2F)) d.second += 16;
     if (random_.chance(0.2F)) d.flags = flag::kLocalWeights;
+    if (random_.chance(0.2F)) d.kernel_height = 2;
     if (random_.chance(0.2F)) (random_.chance(0.5F) ? d.stride_x : d.stride_y) = 0;
     if (random_.chance(0.2F))
       d.bytes = random_.chance(0.5F) ? 0 : configuration_.scratchpad_bytes + 1;
     if (random_.chance(0.2F)) d.out_height = d.out_width = 0x8000;
     if (random_.chance(0.2F)) d.kernel_height = d.kernel_width = 0x8000;
     if (operation >= Operation::kLayerNorm && random_.chance(0.3F)) {
-      d.out_channels = isa::kMaxRowChannels + 1;
+      d.out_channels =
+          (operation == Operation::kEnsemble ? isa::kMaxClasses : isa::kMaxRowChannels) + 1;
     }
     if (random_.chance(0.5F)) {
       *random_.pick(std::array{&d.items, &d.source_stride, &d.in_height, &d.in_width, &d.out_height,
@@ -309,7 +349,6 @@ class ListMaker {
                                &d.kernel_width}) = 0;
     }
     list_.push_back(d);
-    job_.description += "a doubtful descriptor; ";
   }
 
   Random& random_;
@@ -317,6 +356,8 @@ class ListMaker {
   std::uint32_t lanes_;
   std::uint32_t passes_;
   std::uint16_t at_once_;
+  std::uint32_t input_;
+  std::uint32_t external_;  ///< where its part of external memory starts
   std::uint32_t patch_ = 0;
   std::uint32_t used_ = 4096;
   std::vector<Descriptor> list_;
@@ -326,9 +367,7 @@ class ListMaker {
 }  // namespace
 
 NpuJob random_list_job(Random& random, const isa::Configuration& configuration) {
-  NpuJob job = ListMaker(random, configuration).make();
-  job.description.resize(job.description.size() - 2);
-  return job;
+  return ListMaker(random, configuration).make();
 }
 
 }  // namespace synapsex::sim

@@ -1,9 +1,6 @@
 #include "sim/regress/npu_networks.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
-#include <cstring>
 
 #include "models/compile/lower.hpp"
 #include "models/nn/builder.hpp"
@@ -61,9 +58,9 @@ nn::Graph random_graph(Random& random) {
 }
 
 NpuJob random_network_job(Random& random, const isa::Configuration& configuration) {
-  NpuJob job{.description = "networks"};
+  NpuJob job;
   const std::uint32_t results = isa::kData.base + 4096 + random.below(64);
-  const auto any_id = [&] { return random.below(isa::kMaxNetworks + 1); };
+  const auto any_id = [&] { return random.below(2 * isa::kMaxNetworks); };
   std::uint32_t address = isa::kNetworkArea.base;
   for (int count = random.between(1, 4); count > 0; --count) {
     const nn::Graph graph = random_graph(random);
@@ -75,22 +72,30 @@ NpuJob random_network_job(Random& random, const isa::Configuration& configuratio
     const bool overridden = random.chance(0.3F);
     if (overridden || random.chance(0.05F)) program.entry.image = 0;
 
-    std::vector<std::uint8_t> entry(sizeof program.entry);
-    std::memcpy(entry.data(), &program.entry, entry.size());
-    job.memory.push_back({isa::kNetworkTable + id * std::uint32_t{sizeof program.entry}, entry});
+    if (random.chance(0.1F)) {
+      program.entry.classes =
+          random.pick(std::array{0U, 1U, isa::kMaxClasses, isa::kMaxClasses + 1});
+    }
+    if (random.chance(0.03F)) program.entry.result = 0;
+
+    job.memory.push_back(
+        Bytes::of(isa::kNetworkTable + id * sizeof program.entry, std::vector{program.entry}));
     job.memory.push_back({program.address, std::move(program.image)});
     job.memory.push_back({image, random_bytes(random, graph.layers[0].shape.size())});
-    job.description += fmt::format(" {} ({} layers)", id, graph.layers.size() - 1);
 
     const std::uint32_t passes = random.chance(0.05F) ? isa::kMaxPasses + 1 : random.below(5);
     job.calls.push_back({Command::kSetInput, {overridden ? image : 0}});
     job.calls.push_back({Command::kInfer,
-                         {random.chance(0.05F) ? any_id() : id, random.below(4), passes},
-                         {{isa::NpuRegister::kSeed, random.word()},
-                          {isa::NpuRegister::kPasses, random.below(12)}}});
+                         {random.chance(0.1F) ? any_id() : id, random.below(4), passes},
+                         random.word(),
+                         random.below(12)});
     const Command query =
         random.pick(std::array{Command::kGetProbs, Command::kGetVariance, Command::kGetArgmax});
-    job.calls.push_back({query, {random.chance(0.1F) ? any_id() : id, results + 64 * count}});
+    job.calls.push_back({query,
+                         {random.chance(0.8F)   ? id
+                          : random.chance(0.5F) ? any_id()
+                                                : id + isa::kMaxNetworks,
+                          results + 64 * count}});
   }
   job.memory.push_back({isa::kClassCountAddress, random_bytes(random, 4)});
   job.calls.push_back({Command::kMajorityVote});

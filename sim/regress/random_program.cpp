@@ -20,9 +20,12 @@ constexpr u32 kInnerCount = 24, kOuterCount = 25, kK0 = 26, kK1 = 27;
 constexpr u32 kRamPointer = 28, kExternalPointer = 29, kSpare = 30, kRa = 31;
 
 // Each data area: bytes that stores change, pointers to them, the NPU's operands, its output.
-constexpr u32 kScratchBytes = 64, kPointers = 128, kOperands = 256, kOutput = 1024;
-constexpr u32 kExternalArea = isa::kExternal.base + isa::kExternal.size / 2;
-constexpr u32 kExternalCode = kExternalArea + 0x10000;
+constexpr u32 kScratchBytes = 64, kPointers = 128, kOperands = 256, kProduct = 1024;
+constexpr u32 kAreaBytes = 2048;
+/// A branch at the very end of a memory, whose delay slot cannot be fetched.
+constexpr u32 kLastWord = isa::kData.base + isa::kData.size - 4;
+/// No data area lies this near the start of a memory that may hold code.
+constexpr u32 kRoomForCode = 0x8000;
 
 constexpr std::array<u32, 12> kEdgeValues{
     0, 1, 2, 31, 0x80, 0x7FFF, 0x8000, 0xFFFF, 0x7FFFFFFF, 0x80000000, 0xFFFF8000, 0xFFFFFFFF};
@@ -36,45 +39,43 @@ constexpr u32 kStatus = number(isa::Cp0Register::kStatus);
 constexpr u32 kCause = number(isa::Cp0Register::kCause);
 constexpr u32 kEpc = number(isa::Cp0Register::kEpc);
 
-/// Jumps to `entry`. After an exception it goes on behind the instruction, or at $ra if the fetch
-/// failed. After an interrupt it clears the cause and winds the timer up again.
-MachineCode boot_rom(u32 entry) {
-  MachineCode rom{isa::kResetVector};
+/// After an exception it goes on behind the instruction, or at $ra if the fetch failed. After an
+/// interrupt it clears the cause and winds the timer up again.
+MachineCode handler() {
+  MachineCode code{kHandlerAddress};
   const auto branch_over = [&](Op op, u32 left, u32 right, u32 instructions) {
-    rom.emit(op, {left, right, rom.here() + 8 + 4 * instructions});
+    code.emit(op, {left, right, code.here() + 8 + 4 * instructions});
   };
-  rom.load_constant(kK0, entry);
-  rom.emit(kJr, {kK0});
-  rom.pad_to(isa::kExceptionVector);
-
-  rom.emit(kMfc0, {kK0, kCause});
-  rom.emit(kAndi, {kK1, kK0, 31 << 2});
+  code.emit(kMfc0, {kK0, kCause});
+  code.emit(kAndi, {kK1, kK0, 31 << 2});
   branch_over(kBeq, kK1, 0, 9);
-  rom.emit(kMfc0, {kK1, kEpc});
-  rom.emit(kMfc0, {kSpare, number(isa::Cp0Register::kBadVAddr)});
+  code.emit(kMfc0, {kK1, kEpc});
+  code.emit(kMfc0, {kSpare, number(isa::Cp0Register::kBadVAddr)});
   branch_over(kBeql, kK1, kSpare, 4);
-  rom.emit(kAddu, {kK1, kRa, 0});
-  rom.emit(kSrl, {kK0, kK0, 31});
-  rom.emit(kSll, {kK0, kK0, 2});
-  rom.emit(kAddu, {kK1, kK1, kK0});
-  rom.emit(kAddiu, {kK1, kK1, 4});
-  rom.emit(kMtc0, {kK1, kEpc});
-  rom.emit(kEret);
+  code.emit(kAddu, {kK1, kRa, 0});
+  code.emit(kSrl, {kK0, kK0, 31});
+  code.emit(kSll, {kK0, kK0, 2});
+  code.emit(kAddu, {kK1, kK1, kK0});
+  code.emit(kAddiu, {kK1, kK1, 4});
+  code.emit(kMtc0, {kK1, kEpc});
+  code.emit(kEret);
 
-  rom.emit(kAndi, {kK0, kK0, isa::kNpuInterrupt});
+  code.emit(kAndi, {kK0, kK0, isa::kNpuInterrupt});
   branch_over(kBnel, kK0, 0, 0);
-  rom.emit(kMtc2, {0, number(isa::NpuRegister::kStatus)});
-  rom.emit(kMtc0, {0, kCause});
-  // 5 x + 1 runs through every interval, so that the program is never starved for good.
-  rom.emit(kMfc0, {kK0, kCompare});
-  rom.emit(kSll, {kK1, kK0, 2});
-  rom.emit(kAddu, {kK0, kK0, kK1});
-  rom.emit(kAddiu, {kK0, kK0, 1});
-  rom.emit(kAndi, {kK0, kK0, 511});
-  rom.emit(kMtc0, {kK0, kCompare});
-  rom.emit(kMtc0, {0, kCount});
-  rom.emit(kEret);
-  return rom;
+  code.emit(kMtc2, {0, number(isa::NpuRegister::kStatus)});
+  code.emit(kMtc0, {0, kCause});
+  // 5 x + 2 runs through every odd interval, so that the program is never starved for good.
+  code.emit(kMfc0, {kK0, kCompare});
+  code.emit(kSll, {kK1, kK0, 2});
+  code.emit(kAddu, {kK0, kK0, kK1});
+  code.emit(kAddiu, {kK0, kK0, 2});
+  code.emit(kAndi, {kK0, kK0, 511});
+  code.emit(kOri, {kK0, kK0, 1});
+  code.emit(kMtc0, {kK0, kCompare});
+  code.emit(kMtc0, {0, kCount});
+  code.emit(kEret);
+  code.exit();
+  return code;
 }
 
 class Generator {
@@ -83,15 +84,17 @@ class Generator {
       : random_(seed), timed_(options.depends_on_time) {
     for (int i = random_.between(2, 7); i > 0; --i) hot_.push_back(random_.between(1, 23));
     for (const isa::Instruction& row : isa::instructions()) classify(row);
-    ram_area_ = random_.pick(isa::kRamRegions).base;
-    if (ram_area_ == isa::kText.base) ram_area_ += isa::kText.size / 2;
-    code_.base = random_.chance(0.1F) ? kExternalCode : isa::kText.base;
+    // A saved case could not have data in the boot ROM's variables, which come last.
+    ram_area_ =
+        area_in(random_.pick(std::span(isa::kRamRegions).first(isa::kRamRegions.size() - 1)));
+    external_area_ = area_in(isa::kExternal);
+    code_.base = (random_.chance(0.1F) ? isa::kExternal : isa::kText).base;
   }
 
-  RandomProgram generate() {
+  Program generate() {
     code_.load_constant(kRamPointer, ram_area_);
-    code_.load_constant(kExternalPointer, kExternalArea);
-    code_.load_constant(kOuterCount, code_.base == kExternalCode ? 2 : 24);
+    code_.load_constant(kExternalPointer, external_area_);
+    code_.load_constant(kOuterCount, code_.base == isa::kText.base ? 8 : 2);
     for (const u32 reg : hot_) code_.load_constant(reg, value());
     if (timed_) start_timer(isa::kAllInterrupts | isa::kInterruptEnable);
 
@@ -103,8 +106,11 @@ class Generator {
     }
     for (int i = kStatements; !landings_.empty(); ++i) land_branches(i);
     close_loop(kOuterCount, top);
+    code_.exit(hot());
     code_.exit();
-    return {{boot_rom(code_.base), code_, data(ram_area_), data(kExternalArea)}};
+    const std::vector last_word{isa::encode(kBne, {0, 0, kLastWord}, kLastWord)};
+    return {
+        code_, handler(), {data(ram_area_), data(external_area_), Bytes::of(kLastWord, last_word)}};
   }
 
  private:
@@ -138,19 +144,25 @@ class Generator {
     }
   }
 
-  MachineCode data(u32 base) {
+  /// Anywhere, so that every address bit counts.
+  u32 area_in(isa::Region region) {
+    return region.base + kRoomForCode +
+           kAreaBytes * random_.below((region.size - kRoomForCode) / kAreaBytes);
+  }
+
+  Bytes data(u32 base) {
     MachineCode area{base};
     while (area.here() < base + kPointers) area.words.push_back(value());
     while (area.here() < base + kOperands) area.words.push_back(scratch_address());
-    while (area.here() < base + kOutput) area.words.push_back(random_.word());
-    return area;
+    while (area.here() < base + kProduct) area.words.push_back(random_.word());
+    return Bytes::of(base, area.words);
   }
 
   u32 value() {
     if (random_.chance(0.5F)) return random_.pick(kEdgeValues) + random_.between(-1, 1);
     return static_cast<std::int32_t>(random_.word()) >> random_.pick(std::array{0, 0, 16, 27});
   }
-  u32 area() { return random_.chance(0.8F) ? ram_area_ : kExternalArea; }
+  u32 area() { return random_.chance(0.8F) ? ram_area_ : external_area_; }
   u32 area_pointer() { return area() == ram_area_ ? kRamPointer : kExternalPointer; }
   u32 scratch_address() { return area() + 4 * random_.below(kScratchBytes / 8); }
   u32 hot() { return random_.pick(hot_); }
@@ -225,7 +237,54 @@ class Generator {
     const u32 kind = random_.below(20);
     if (kind == 0) return emit_random(random_.pick(traps_));
     if (kind == 1) return code_.emit(random_.pick(kLoads), {target(), 0, timed_ ? source() : 0});
+    if (kind == 2) return special_instruction();
     return kind < 8 ? access() : compute();
+  }
+
+  /// One for a coprocessor or the console that may stand anywhere, whatever its operands.
+  void special_instruction() {
+    using enum isa::ConsoleRegister;
+    const u32 reg = random_.between(7, 15);
+    const u32 select = random_.chance(0.1F) ? random_.below(8) : 0;
+    const bool keeps_time = select == 0 && (reg == kCount || reg == kCause);
+    const u32 npu = random_.below(32);
+    switch (random_.below(timed_ ? 12 : 9)) {
+      case 0:
+        return code_.emit(kMfc0, {target(), timed_ || !keeps_time ? reg : kEpc, select});
+      case 1:
+        if (keeps_time || (select == 0 && reg == kStatus))
+          return code_.emit(kMtc0, {source(), kEpc});
+        return code_.emit(kMtc0, {source(), timed_ || reg != kCompare ? reg : kEpc, select});
+      case 2:
+        return code_.emit(random_.chance(0.8F) ? kEi : kDi, {target()});
+      case 3:
+        return code_.emit(kCop2, {isa::CommandWord{isa::Command{0}}.encode()});
+      case 4:
+        return code_.emit(kMfc2, {target(), timed_ ? npu : npu % 16});
+      case 5:
+        return code_.emit(kMtc2, {source(), npu == number(isa::NpuRegister::kCommand) ? 0 : npu});
+      case 6:
+        return code_.access(random_.pick(kStores), source(),
+                            random_.pick(std::array{kOutput, kErrorOutput, kInput, kCyclesLow}));
+      case 7:
+        return code_.words.push_back(reserved_word());
+      case 8:
+        return code_.emit(kSync, {random_.below(32)});
+      case 9:
+        return code_.emit(kRdhwr, {target(), random_.below(5)});
+      default:
+        return code_.access(random_.pick(kLoads), target(),
+                            isa::ConsoleRegister{random_.below(16)});
+    }
+  }
+
+  /// A near miss, to find a decoder that is too lenient.
+  u32 reserved_word() {
+    u32 word = 0;
+    while (isa::decode(word) != kReserved) {
+      word = random_.pick(isa::instructions()).bits ^ 1U << random_.below(32);
+    }
+    return word;
   }
 
   void branch() {
@@ -250,11 +309,13 @@ class Generator {
   void jump_register() {
     const u32 reg = hot();
     const bool through_memory = random_.chance(0.3F);
-    code_.load_constant(reg, code_.here() + 4 * (through_memory ? 7 : 5));
+    const u32 distance = random_.below(3);
+    code_.load_constant(reg, code_.here() + 4 * (distance + (through_memory ? 7 : 5)));
     if (through_memory) {
       code_.emit(kSw, {reg, kScratchBytes, kRamPointer});
       code_.emit(kLw, {reg, kScratchBytes, kRamPointer});
     }
+    code_.pad_to(code_.here() + 4 * distance);
     const u32 link = target();
     link == reg || link == 0 ? code_.emit(kJr, {reg}) : code_.emit(kJalr, {link, reg});
     single_instruction();
@@ -286,21 +347,16 @@ class Generator {
   void fault() {
     const u32 reg = hot();
     switch (random_.below(5)) {
-      case 0: {
-        u32 word = 0;
-        while (isa::decode(word) != kReserved) {
-          // A near miss, to find a decoder that is too lenient.
-          word = random_.pick(isa::instructions()).bits ^ 1U << random_.below(32);
-        }
-        return code_.words.push_back(word);
-      }
+      case 0:
+        return code_.words.push_back(reserved_word());
       case 1:
         code_.load_constant(reg, random_.chance(0.8F) ? unmapped_address() : isa::kBootRom.base);
         access_at(reg, 0);
         return single_instruction();
       case 2:
-        code_.load_constant(reg, random_.pick(std::array{unmapped_address(), isa::kConsole.base,
-                                                         code_.here() + random_.between(1, 3)}));
+        code_.load_constant(
+            reg, random_.pick(std::array{unmapped_address(), isa::kConsole.base, kLastWord,
+                                         code_.here() + random_.between(1, 3)}));
         code_.emit(kJalr, {kRa, reg});
         return single_instruction();
       default:
@@ -321,13 +377,10 @@ class Generator {
   }
 
   void system() {
-    const u32 reg = random_.between(7, 15);
     switch (random_.below(timed_ ? 9 : 3)) {
       case 0:
-        if (!timed_ && (reg == kCount || reg == kCause)) return;
-        return code_.emit(kMfc0, {target(), reg, random_.chance(0.1F) ? 1 : 0});
       case 1:
-        return code_.emit(random_.chance(0.8F) ? kEi : kDi, {target()});
+        return special_instruction();
       case 2:
         // With the exception level set, an exception leaves EPC alone.
         write_cp0(kStatus, isa::kExceptionLevel | (timed_ ? isa::kAllInterrupts | 1 : 0));
@@ -340,14 +393,11 @@ class Generator {
       case 4:
         return write_cp0(kStatus, random_.word() & ~isa::kExceptionLevel);
       case 5:
-        start_timer(isa::kAllInterrupts);
+        start_timer(isa::kAllInterrupts | random_.below(2));
         code_.emit(kWait);
         return code_.emit(kEi);
       case 6:
-        return code_.emit(kRdhwr, {target(), random_.below(5)});
-      case 7:
-        return code_.access(random_.pick(kLoads), target(),
-                            isa::ConsoleRegister{random_.below(16)});
+        return code_.emit(kMtc0, {source(), kCount});
       default:
         return start_timer(isa::kAllInterrupts | isa::kInterruptEnable);
     }
@@ -355,15 +405,8 @@ class Generator {
 
   void npu_register() {
     const u32 operand = random_.below(isa::kNpuOperands);
-    switch (random_.below(5)) {
-      case 0:
-        return code_.emit(kCop2, {isa::CommandWord{isa::Command{0}}.encode()});
-      case 1:
-        return code_.emit(kMfc2, {target(), random_.below(timed_ ? 32 : 16)});
-      default:
-        code_.emit(kMtc2, {source(), operand});
-        return code_.emit(kMfc2, {target(), operand});
-    }
+    code_.emit(kMtc2, {source(), operand});
+    code_.emit(kMfc2, {target(), operand});
   }
 
   /// A small product, which contends with the instructions after it for the memories.
@@ -371,7 +414,7 @@ class Generator {
     const u32 reg = hot();
     const auto side = [&] { return 1 + random_.below(12); };
     const auto matrix = [&] { return area() + kOperands + random_.below(512); };
-    const u32 output = area() + kOutput;
+    const u32 output = area() + kProduct;
     u32 index = 0;
     for (const u32 operand : {output, matrix(), matrix(), side(), side(), side()}) {
       code_.load_constant(reg, operand);
@@ -391,6 +434,7 @@ class Generator {
   std::vector<Op> traps_;
   std::vector<Statement> mix_;
   u32 ram_area_;
+  u32 external_area_;
   MachineCode code_{};
   int statement_ = 0;
   std::multimap<int, std::size_t> landings_;  ///< statement -> index of a branch to it
@@ -398,11 +442,7 @@ class Generator {
 
 }  // namespace
 
-void RandomProgram::load_into(Engine& engine) const {
-  for (const MachineCode& piece : pieces) engine.write_words(piece.base, piece.words);
-}
-
-RandomProgram random_program(std::uint64_t seed, const ProgramOptions& options) {
+Program random_program(std::uint64_t seed, const ProgramOptions& options) {
   return Generator(seed, options).generate();
 }
 

@@ -1,81 +1,82 @@
 #include "sim/regress/round.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
-#include "sim/regress/npu_jobs.hpp"
+#include "sim/regress/functional_coverage.hpp"
 #include "sim/regress/random_program.hpp"
 
 namespace synapsex::sim {
 namespace {
 
-/// Several times what the slowest program needs for each cycle of memory latency.
-constexpr std::uint64_t kCycleLimitPerLatency = 500'000;
-
-std::string describe(const EngineOptions& options) {
-  return fmt::format("configuration {}, memory latency {}{}{}", options.configuration.name,
-                     options.memory_latency, options.random_stalls ? ", random stalls" : "",
-                     options.random_power_up ? ", random power-up" : "");
-}
-
-/// Adds the case that just ran to the result. False if it failed.
-bool record(Engine& engine, const Stop& stop, bool needs_npu_job, RoundResult& result) {
-  const Statistics counts = engine.statistics();
-  result.instructions_compared += counts.instructions_compared;
-  result.npu_jobs_compared += counts.npu_jobs_compared;
-  result.cycles += counts.cycles;
-  if (stop.reason == StopReason::kMismatch) {
-    result.failure = stop.message;
-  } else if (stop.reason != StopReason::kExit) {
-    result.failure = fmt::format("it does not end; after {} cycles the pc is {:#010x}",
-                                 counts.cycles, engine.registers().pc);
-  } else if (counts.instructions_compared == 0 ||
-             (needs_npu_job && counts.npu_jobs_compared == 0)) {
-    result.failure = "nothing was compared";
-  }
-  return result.failure.empty();
+SetUp set_up_of(const Round& round, Random& random) {
+  const auto all = isa::configurations();
+  const std::uint32_t latency = random.pick(std::array{1, 2, 3, 7, 20, 20, 45, 100});
+  return {.configuration = round.configuration.empty()
+                               ? std::string(all[round.number % all.size()].name)
+                               : round.configuration,
+          .memory_latency = round.memory_latency != 0 ? round.memory_latency : latency,
+          // Without it, `default` runs on the fast model, which needs testing too.
+          .power_up = random.chance(0.7F) ? random.word() | 1 : 0};
 }
 
 }  // namespace
 
-EngineOptions engine_options(const Round& round) {
-  Random random(round.seed, 2 * round.number);
-  const auto all = isa::configurations();
-  const std::uint32_t latency = random.pick(std::array{1, 2, 3, 7, 20, 20, 45, 100});
-  return {.kind = EngineKind::kLockstep,
-          .configuration = round.configuration.empty() ? all[round.number % all.size()]
-                                                       : isa::configuration(round.configuration),
-          .memory_latency = round.memory_latency != 0 ? round.memory_latency : latency,
-          .random_stalls = random.chance(0.7F),
-          // Without it, `default` runs on the fast model, which needs testing too.
-          .random_power_up = random.chance(0.7F),
-          .seed = random.bits()};
+RandomCase random_case(const Round& round, std::uint32_t index) {
+  Random of_round(round.seed, round.number);
+  RandomCase drawn{set_up_of(round, of_round)};
+  Random random(of_round.bits(), index);
+  if (random.chance(0.7F)) drawn.set_up.stalls = random.word() | 1;
+  // A halt empties the pipeline, so the next must leave time for a few slow fetches.
+  if (random.chance(0.1F))
+    drawn.set_up.halts = 8 * drawn.set_up.memory_latency + random.between(100, 500);
+  if (random.chance(0.15F)) drawn.set_up.reset = random.between(20, 4000);
+  if (index % 2 == 0) {
+    drawn.program = random_program(random.bits());
+  } else {
+    drawn.job = random_npu_job(random.bits(), isa::configuration(drawn.set_up.configuration));
+    drawn.program = drawn.job->program();
+  }
+  return drawn;
 }
 
-RoundResult run_round(const Round& round, Engine& engine,
-                      const std::function<void(std::uint32_t)>& before_case) {
-  const EngineOptions options = engine_options(round);
-  Random seeds(round.seed, 2 * round.number + 1);
-  RoundResult result;
-  const auto failed = [&](const std::string& what) {
-    result.failure = fmt::format("{} ({}):\n{}", what, describe(options), result.failure);
-    return result;
-  };
-  while (result.programs < round.programs) {
-    if (result.programs++ > 0) engine.reset();
-    before_case(++result.cases);
-    random_program(seeds.bits()).load_into(engine);
-    const Stop stop =
-        engine.run({.max_cycles = kCycleLimitPerLatency * (options.memory_latency + 10)});
-    if (!record(engine, stop, false, result)) {
-      return failed(fmt::format("random program {}", result.programs));
-    }
+void Totals::add(const Statistics& counts) {
+  add(Totals{.instructions = counts.instructions_compared,
+             .npu_commands = counts.npu_jobs_compared,
+             .cycles = counts.cycles});
+}
 
-    engine.reset();
-    before_case(++result.cases);
-    const NpuJob job = random_npu_job(seeds.bits(), options.configuration);
-    if (!record(engine, run_npu_job(engine, job), true, result)) return failed(job.description);
+void Totals::add(const Totals& other) {
+  programs += other.programs;
+  npu_jobs += other.npu_jobs;
+  instructions += other.instructions;
+  npu_commands += other.npu_commands;
+  cycles += other.cycles;
+}
+
+RoundResult run_round(const Round& round) {
+  RoundResult result;
+  std::unique_ptr<Engine> engine;
+  FunctionalCoverage functional;
+  for (std::uint32_t index = 0; index < 2 * round.programs && !result.failed_case; ++index) {
+    const RandomCase drawn = random_case(round, index);
+    if (!engine) engine = drawn.set_up.make_engine();
+    result.configuration = drawn.set_up.configuration;
+    const Verdict verdict = run_case(*engine, drawn.set_up, drawn.program,
+                                     {.observer = round.measures_coverage ? &functional : nullptr});
+    ++(drawn.job ? result.totals.npu_jobs : result.totals.programs);
+    result.totals.add(verdict.counts);
+    if (round.measures_coverage) functional.ran(drawn.set_up, drawn.job ? &*drawn.job : nullptr);
+
+    if (verdict.failed()) {
+      result.failure = verdict.stop.message;
+    } else if (drawn.job && verdict.counts.npu_jobs_compared != drawn.job->calls.size()) {
+      result.failure = "not every command of the job was compared";
+    }
+    if (!result.failure.empty()) result.failed_case = index;
+  }
+  if (round.measures_coverage && engine) {
+    result.coverage = functional.bins();
+    result.coverage.add(rtl_coverage(*engine));
   }
   return result;
 }

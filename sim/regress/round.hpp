@@ -3,14 +3,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
 
-#include "sim/engine/engine.hpp"
+#include "sim/regress/case.hpp"
+#include "sim/regress/coverage.hpp"
+#include "sim/regress/npu_jobs.hpp"
 
 namespace synapsex::sim {
 
-inline constexpr std::uint32_t kProgramsInRound = 8;
+inline constexpr std::uint32_t kProgramsInRound = 16;
 
 struct Round {
   std::uint64_t seed = 1;
@@ -18,29 +20,44 @@ struct Round {
   std::uint32_t programs = kProgramsInRound;  ///< one NPU job follows each
   std::string configuration;                  ///< empty: each in turn
   std::uint32_t memory_latency = 0;           ///< 0: random
-
-  void fields(auto& archive) { archive(seed, number, programs, configuration, memory_latency); }
-};
-
-struct RoundResult {
-  std::uint64_t programs = 0;
-  std::uint64_t instructions_compared = 0;
-  std::uint64_t npu_jobs_compared = 0;
-  std::uint64_t cycles = 0;
-  std::uint32_t cases = 0;  ///< programs and NPU jobs that were started
-  std::string failure;      ///< the case, the set-up and the first difference; empty if it passed
+  bool measures_coverage = false;
 
   void fields(auto& archive) {
-    archive(programs, instructions_compared, npu_jobs_compared, cycles, cases, failure);
+    archive(seed, number, programs, configuration, memory_latency, measures_coverage);
   }
 };
 
-EngineOptions engine_options(const Round& round);
+struct RandomCase {
+  SetUp set_up;
+  Program program;
+  std::optional<NpuJob> job;  ///< that `program` carries out
+};
 
-/// On a new engine made from engine_options(round). It ends at the first case that fails; one that
-/// hangs, or compares nothing, has failed.
-RoundResult run_round(
-    const Round& round, Engine& engine,
-    const std::function<void(std::uint32_t number)>& before_case = [](std::uint32_t) {});
+/// A program for an even index, and an NPU job for an odd one.
+RandomCase random_case(const Round& round, std::uint32_t index);
+
+struct Totals {
+  std::uint64_t programs = 0;
+  std::uint64_t npu_jobs = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t npu_commands = 0;  ///< of the jobs and of the programs
+  std::uint64_t cycles = 0;
+
+  void add(const Statistics& counts);
+  void add(const Totals& other);
+};
+
+struct RoundResult {
+  std::string configuration;
+  Totals totals;
+  std::optional<std::uint32_t> failed_case;
+  std::string failure;
+  Coverage coverage;
+
+  void fields(auto& archive) { archive(configuration, totals, failed_case, failure, coverage); }
+};
+
+/// It ends at the first case that fails; one that hangs, or compares nothing, has failed.
+RoundResult run_round(const Round& round);
 
 }  // namespace synapsex::sim

@@ -22,6 +22,7 @@ struct Recording {
   std::uint64_t cycles = 0;       ///< 0 if the run ended before the window, which leaves no file
   bool capped = false;            ///< the size limit ended it
   std::uint64_t entry_cycle = 0;  ///< in which the first instruction outside the boot ROM retired
+  std::optional<std::uint64_t> opening_cycle;  ///< where a view should open, if not at the start
   std::vector<Marker> markers;
   std::vector<WatchedWord> words;
   std::string header;  ///< the VCD's declarations

@@ -107,8 +107,8 @@ std::string ViewWriter::opening(const fs::path& file, std::string_view zoom) con
   // From reset, the first cycles are the boot ROM's.
   const bool skips_boot =
       recording_.first_cycle == 0 && recording_.entry_cycle > kCyclesBeforeMarker;
-  const std::uint64_t start =
-      skips_boot ? recording_.entry_cycle - kCyclesBeforeMarker : recording_.first_cycle;
+  const std::uint64_t start = recording_.opening_cycle.value_or(
+      skips_boot ? recording_.entry_cycle - kCyclesBeforeMarker : recording_.first_cycle);
   std::string times;
   std::string names;
   for (std::size_t i = 0; i < kNamedMarkers; ++i) {

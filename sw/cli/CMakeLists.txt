@@ -18,3 +18,9 @@ set_source_files_properties(parser.cpp PROPERTIES
 add_executable(synapsex program/main.cpp)
 target_link_libraries(synapsex PRIVATE cli)
 synapsex_warnings(synapsex)
+
+# The same program on other verilated models, for tools/coverage and tools/mutate.
+foreach(variant coverage mutants)
+  add_executable(synapsex-${variant} EXCLUDE_FROM_ALL program/main.cpp)
+  target_link_libraries(synapsex-${variant} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${variant}_models> cli)
+endforeach()

@@ -36,6 +36,7 @@ struct Option {
   double least = 0;
   double most = std::numeric_limits<double>::infinity();
   bool required = false;
+  bool optional = false;  ///< for a positional argument
 };
 
 /// The shared options that a command takes, which fill its Settings. All take --json.

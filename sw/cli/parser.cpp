@@ -105,7 +105,7 @@ struct Binder {
 
 void add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = std::visit(Binder{app, option}, option.value);
-  added->required(option.required || added->get_positional());
+  added->required(option.required || (added->get_positional() && !option.optional));
   if (!option.choices.empty()) added->transform(CLI::IsMember(option.choices, CLI::ignore_case));
 }
 

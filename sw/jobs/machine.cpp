@@ -79,9 +79,11 @@ void Outcome::require_success() const {
 }
 
 Machine::Machine(const Settings& settings, sim::WaveRequest waves)
-    : seed_(settings.mask_seed()),
-      engine_(sim::make_engine(engine_options(settings))),
-      waves_(std::move(waves)) {
+    : Machine(settings, sim::make_engine(engine_options(settings)), std::move(waves)) {}
+
+Machine::Machine(const Settings& settings, std::unique_ptr<sim::Engine> engine,
+                 sim::WaveRequest waves)
+    : seed_(settings.mask_seed()), engine_(std::move(engine)), waves_(std::move(waves)) {
   waves_.vcd = settings.vcd;
   waves_.fst = settings.fst;
   engine_->write(isa::kBootRom.base, runtime::boot_rom());

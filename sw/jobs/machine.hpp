@@ -43,6 +43,9 @@ class Machine {
   /// With `settings.vcd` or `settings.fst`, the first run is recorded, within `waves`. So give
   /// those to one machine only, and clear them for the other workers.
   explicit Machine(const Settings& settings, sim::WaveRequest waves = {});
+  /// On an engine of the caller's making.
+  Machine(const Settings& settings, std::unique_ptr<sim::Engine> engine,
+          sim::WaveRequest waves = {});
 
   /// For set_host, set_console and memory.
   sim::Engine& engine() { return *engine_; }

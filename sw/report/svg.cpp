@@ -4,22 +4,10 @@
 
 #include <vector>
 
-#include "sw/report/json.hpp"
+#include "sw/report/xml.hpp"
 
 namespace synapsex::report {
 namespace {
-
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : valid_utf8(text)) {
-    if (c == '&' || c == '<' || c == '>') {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;  // XML has no control characters
-    }
-  }
-  return escaped;
-}
 
 std::vector<std::size_t> character_starts(std::string_view text) {
   std::vector<std::size_t> starts;
@@ -61,7 +49,7 @@ void Svg::text(Point at, std::string_view text, const TextStyle& style) {
       R"svg(<text transform="translate({:.2f} {:.2f}) rotate({})" y="{:.2f}" font-size="{:.1f}" )svg"
       "text-anchor=\"{}\" fill=\"{}\"{}>{}</text>\n",
       at.x, at.y, style.degrees, 0.35 * style.size, style.size, style.anchor, style.colour,
-      style.bold ? R"( font-weight="bold")" : "", escape(text));
+      style.bold ? R"( font-weight="bold")" : "", xml_text(text));
 }
 
 std::string Svg::document(Point size) const {

@@ -19,10 +19,11 @@ endfunction()
 
 add_library(verilator_runtime STATIC runtime.cpp)
 target_include_directories(verilator_runtime SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
-target_compile_definitions(verilator_runtime PUBLIC VM_COVERAGE=0 VM_SC=0)
+target_compile_definitions(verilator_runtime PUBLIC VM_SC=0)
 target_compile_options(verilator_runtime PRIVATE -O1 -w)
 target_link_libraries(verilator_runtime PUBLIC Threads::Threads)
 
+set(owner engine)
 # add_model(<class> <configuration> <1 if checked> <Verilator options>...)
 function(add_model model configuration checked)
   parameters_of(${configuration})
@@ -39,7 +40,8 @@ function(add_model model configuration checked)
     DEPENDS ${rtl_files} probes.vlt gather.cmake
     COMMENT "Verilating ${model}"
     VERBATIM)
-  add_library(${model} OBJECT ${folder}/hot.cpp ${folder}/warm.cpp ${folder}/cold.cpp model.cpp)
+  add_library(${model} OBJECT EXCLUDE_FROM_ALL
+              ${folder}/hot.cpp ${folder}/warm.cpp ${folder}/cold.cpp model.cpp)
   target_include_directories(${model} SYSTEM PRIVATE ${folder})
   target_include_directories(${model} PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
   target_compile_definitions(${model} PRIVATE SYNAPSEX_MODEL=${model} VM_TRACE=${checked})
@@ -47,7 +49,7 @@ function(add_model model configuration checked)
   set_source_files_properties(${folder}/hot.cpp PROPERTIES COMPILE_OPTIONS "-O3;-w")
   set_source_files_properties(${folder}/warm.cpp PROPERTIES COMPILE_OPTIONS "-O1;-w")
   set_source_files_properties(${folder}/cold.cpp PROPERTIES COMPILE_OPTIONS "-O0;-w")
-  target_sources(engine PRIVATE $<TARGET_OBJECTS:${model}>)
+  target_sources(${owner} PRIVATE $<TARGET_OBJECTS:${model}>)
   set(declarations
       "${declarations}std::unique_ptr<VerilatedSoc> make_${model}(const EngineOptions&);\n"
       PARENT_SCOPE)
@@ -67,6 +69,46 @@ foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
                      COMMAND ${VERILATOR} --lint-only -Wall ${parameters} ${design} ${checks} VERBATIM)
 endforeach()
 
+string(PREPEND choices "  if (name == \"default\" && !options.checked && !options.random_power_up) {\n"
+                       "    return make_Vfast(options);\n  }\n")
 configure_file(factory.cpp.in factory.cpp @ONLY)
 target_sources(engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/factory.cpp)
 target_link_libraries(engine PRIVATE verilator_runtime)
+
+set(hardware ${rtl_files} ${PROJECT_SOURCE_DIR}/models/isa/configurations.txt)
+add_custom_command(
+  OUTPUT built_rtl.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${hardware}" -DOUTPUT=built_rtl.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${hardware} embed.cmake
+  VERBATIM)
+add_library(built_rtl OBJECT built_rtl.cpp)
+target_include_directories(built_rtl PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
+target_sources(engine PRIVATE $<TARGET_OBJECTS:built_rtl>)
+
+# add_variant(<name> <folder of the RTL> <1 if it counts coverage> <Verilator options>...)
+# The library <name>_models: a checked model of every configuration, built only when asked for. A
+# program that links it first gets these models in place of the engine's own.
+function(add_variant variant folder coverage)
+  set(owner ${variant}_models)
+  set(declarations "")
+  set(choices "")
+  add_library(${owner} STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${variant}_factory.cpp)
+  target_link_libraries(${owner} PRIVATE engine)
+  string(REPLACE ${rtl}/ ${folder}/ design "${design}")
+  list(APPEND rtl_files ${folder}/files.f)
+  foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
+    set(model V${variant}_${name})
+    add_model(${model} ${name} 1 --x-assign fast --x-initial unique --trace --trace-structs
+              --no-trace-params ${ARGN})
+    target_compile_definitions(${model} PRIVATE VM_COVERAGE=${coverage})
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${model}/hot.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${model}/warm.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+    string(APPEND choices "  if (name == \"${name}\") return make_${model}(options);\n")
+  endforeach()
+  configure_file(factory.cpp.in ${variant}_factory.cpp @ONLY)
+endfunction()
+
+add_variant(coverage ${rtl} 1 --coverage-line --coverage-toggle)
+# tools/mutate writes this copy of the RTL.
+add_variant(mutants ${PROJECT_BINARY_DIR}/mutants/rtl 0 ${checks})

@@ -107,6 +107,7 @@ class Model final : public VerilatedSoc {
         .npu_busy = NPU(busy_o),
         .npu_error = NPU(error_q),
         .npu_result = NPU(result_i),
+        .npu_takes_vector = &r.soc__DOT__npu__DOT__u_core__DOT__u_counters__DOT__issued_i,
     };
   }
 
@@ -139,6 +140,15 @@ class Model final : public VerilatedSoc {
 #endif
 
   void stop_waves() override { close_waves(); }
+
+  bool write_coverage([[maybe_unused]] const std::filesystem::path& file) override {
+#if VM_COVERAGE
+    context_.coveragep()->write(file.c_str());
+    return true;
+#else
+    return false;
+#endif
+  }
 
  private:
   static constexpr bool kChecked = VM_TRACE != 0;

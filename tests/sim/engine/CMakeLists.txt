@@ -1,2 +1,1 @@
 synapsex_tests(engine_tests regress)
-add_dependencies(engine_tests synapsex)

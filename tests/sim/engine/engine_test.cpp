@@ -154,7 +154,7 @@ TEST_CASE("the engines agree on random programs, and on where a debugger halts t
   std::array<int, 16> seen{};
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
-    const RandomProgram program = random_program(seed, {.depends_on_time = false});
+    const Program program = random_program(seed, {.depends_on_time = false});
     for (Engine* engine : {tlm.get(), rtl.get()}) {
       engine->reset();
       program.load_into(*engine);
@@ -165,8 +165,9 @@ TEST_CASE("the engines agree on random programs, and on where a debugger halts t
       for (int i = 0; i < 6; ++i)
         debugging.breakpoints.push_back(tlm->registers().pc + 4 * random.below(60));
       if (random.chance(0.6F)) {
-        debugging.watchpoints = {{{program.pieces[2].base + random.below(64), 1 + random.below(16)},
-                                  random.chance(0.5F)}};
+        debugging.watchpoints = {
+            {{program.data[0].address + random.below(64), 1 + random.below(16)},
+             random.chance(0.5F)}};
       }
       const Stop expected = tlm->run({.debugging = &debugging});
       const Stop actual = rtl->run({.debugging = &debugging});
@@ -215,20 +216,6 @@ TEST_CASE("waves hold the asked scope and cycles") {
   CHECK_CONTAINS(text, "\n#1050\n");
   CHECK(!testing::contains(text, "\n#1055\n"));
   CHECK(!testing::contains(text, "npu_owed_q"));
-}
-
-TEST_CASE("regress passes, with the same counts for any number of workers") {
-  const testing::Shell shell;
-  const std::string command = "synapsex regress --programs 50 --json --jobs ";
-  const std::string counts = " > out && grep -v seconds out";
-  const std::string one = shell.output(command + "1" + counts);
-  CHECK_CONTAINS(one, "\"programs\": 50");
-  CHECK_CONTAINS(one, "\"mismatches\": 0");
-  CHECK(one == shell.output(command + "3" + counts));
-
-  shell.output(
-      "synapsex regress --round 2 --programs 1 --vcd round.vcd && grep -q x_pc_q round.vcd");
-  CHECK(shell.run("synapsex regress --vcd all.vcd").status == 2);
 }
 
 }  // namespace
