@@ -10,6 +10,9 @@ TOKEN = re.compile(
       | <<< | >>> | \|-> | \|=> | << | >> | \+\+ | -- | && | \|\| | [<>=!+|&^-]= | [+-]: | \S""",
     re.VERBOSE | re.DOTALL,
 )
+NOT_SIMULATED = re.compile(
+    r"`else.*?`endif|else begin : gen_.*?\bend\b|assign unused\w* *=[^;]*;", re.DOTALL
+)
 OPENING = {"(", "[", "{", "'(", "'{"}
 CLOSING = {")", "]", "}"}
 ASSIGNMENTS = {"=", "<=", "+=", "-=", "|=", "&=", "^="}
@@ -57,6 +60,11 @@ def hardware_files(list_file: Path) -> Iterator[Path]:
 def tokens_of(text: str) -> list[Token]:
     found = (Token(match[0], *match.span()) for match in TOKEN.finditer(text))
     return [token for token in found if not token.text.startswith(("//", "/*"))]
+
+
+def simulated_part(text: str) -> str:
+    """With blanks for what the models do not elaborate, and for the lint sinks named `unused`."""
+    return NOT_SIMULATED.sub(lambda match: " " * len(match[0]), text)
 
 
 def next_at_this_depth(tokens: list[Token], at: int, wanted: set[str]) -> int:
@@ -183,7 +191,7 @@ def faults_of(rtl: Path) -> dict[str, list[Fault]]:
             marked = " ".join(f"{before}«{token.text} → {new}»{after.split('//')[0]}".split())
             return Fault(name, text.count("\n", 0, token.start) + 1, token, new, expression, marked)
 
-        tokens = tokens_of(text)
+        tokens = tokens_of(simulated_part(text))
         enums, signals = neighbours_in_enums([*shared, text]), plain_signals(text)
         found[name] = [
             fault(token, new, (expression[0].start, expression[-1].end, is_condition))
