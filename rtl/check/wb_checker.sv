@@ -21,7 +21,7 @@ module wb_checker #(
 `define WB_RULE(assumed, name, holds, text) \
   if (assumed) begin assume (holds); end else name: assert (holds) else $error(text);
 
-  logic               was_reset_q = 1'b0;
+  logic               was_reset_q;
   logic [8:0]         owed_q;  // answers
   logic               stalled_q, we_q;
   logic [31:0]        adr_q;
@@ -32,6 +32,8 @@ module wb_checker #(
   logic starts, answered;
   assign starts   = cyc_i && stb_i && !stall_i;
   assign answered = ack_i || err_i;
+
+  initial was_reset_q = 1'b0;
 
   always @(posedge clk_i) begin
     if (was_reset_q) begin

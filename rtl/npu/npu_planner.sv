@@ -22,10 +22,14 @@ module npu_planner import npu_pkg::*, npu_types_pkg::*; #(
     Idle, Check, LoadA, LoadB, Multiply, StoreC, CopyIn, CopyOut, Finish
   } state_e;
 
+  // Lint in Verilator 5.052 takes the task that writes these for a second process.
+  // verilator lint_off MULTIDRIVEN
   state_e      state_q;
+  logic [15:0] column_q;
+  // verilator lint_on MULTIDRIVEN
   logic        offered_q, unused;
   logic [31:0] c, a, b, m, k, n, a_bytes_q, b_bytes_q, c_bytes_q;
-  logic [15:0] block_q, row_q, column_q;
+  logic [15:0] block_q, row_q;
 
   assign {n, k, m, b, a, c} = arguments_i[5:0];
   assign unused = ^arguments_i[6];

@@ -39,7 +39,7 @@ module npu_vector_unit import npu_pkg::*, npu_types_pkg::*; #(
           row_i.work.second ? descriptor_i.second_gain : descriptor_i.gain;
       automatic logic [31:0] centre = row_i.work.step == StepNormalize ? row_centre_i : 0;
 
-      if (slides_window(row_i.work.step) && row_i.shift) begin
+      if (row_i.shift) begin
         for (int unsigned tap = 0; tap < TapsPerTile; tap++) begin
           if (tap + 1 == taps) for (int unsigned i = 0; i < N; i++) window_q[tap][i] = inputs_i[i];
           else for (int unsigned i = 0; i < N; i++) window_q[tap][i] = window_q[tap+1][i];
@@ -49,16 +49,22 @@ module npu_vector_unit import npu_pkg::*, npu_types_pkg::*; #(
       // Each sum is cut to the bits that it can fill, which shortens its adder.
       for (int unsigned i = 0; i < N; i++) results[i] = 0;
       case (row_i.work.step)
-        StepDepthwise, StepSumPool: begin
+        StepDepthwise: begin
           for (int unsigned tap = 0; tap < TapsPerTile; tap++) begin
-            automatic logic [7:0] mask = tap < taps && row_i.work.step == StepDepthwise ? '1 : '0;
-            automatic logic [7:0] pools = 8'(tap < taps && row_i.work.step == StepSumPool);
+            automatic logic [7:0] mask = tap < taps ? '1 : '0;
             for (int unsigned i = 0; i < N; i++) begin
-              automatic logic [7:0] weight = weights_q[tap*N+i][2'(row_i.bank)] & mask | pools;
+              automatic logic [7:0] weight = weights_q[tap*N+i][2'(row_i.bank)] & mask;
               results[i] += weighted(window_q[tap][i][8:0], weight);
             end
           end
           for (int unsigned i = 0; i < N; i++) results[i] = 32'($signed(results[i][18:0]));
+        end
+        StepSumPool: begin
+          for (int unsigned tap = 0; tap < TapsPerTile; tap++) begin
+            automatic logic [8:0] mask = tap < taps ? '1 : '0;
+            for (int unsigned i = 0; i < N; i++) results[i] += widen(window_q[tap][i][8:0] & mask);
+          end
+          for (int unsigned i = 0; i < N; i++) results[i] = 32'($signed(results[i][10:0]));
         end
         StepMaxPool:
           for (int unsigned tap = 0; tap < TapsPerTile; tap++) if (tap < taps) begin

@@ -101,7 +101,7 @@ module npu_walker import npu_pkg::*, npu_types_pkg::*; #(
       index:   index_q,
       part:    part,
       bank:    bank_q,
-      shift:   turn_q < reads,
+      shift:   slides_window(work.step) && turn_q < reads,
       emit:    turn_q + 1 >= reads,
       work:    work
     };
