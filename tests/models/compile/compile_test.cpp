@@ -8,7 +8,7 @@
 #include "models/nn/builder.hpp"
 #include "models/nn/calibration.hpp"
 #include "models/nn/inference.hpp"
-#include "sim/regress/npu_jobs.hpp"
+#include "sim/engine/npu_driver.hpp"
 #include "sim/regress/npu_networks.hpp"
 #include "tests/support/property.hpp"
 
