@@ -97,11 +97,11 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
 
   // The newest value of a register, forwarded from a later stage if it is still on its way.
   function automatic logic [31:0] operand(logic [4:0] number);
-    if (number == 0) return '0;
-    if (number == x_destination) return x_result;
-    if (number == m_destination_q) return m_result;
-    if (number == w_destination_q) return w_result_q;
-    return registers_q[number];
+    if (number == 0) operand = '0;
+    else if (number == x_destination) operand = x_result;
+    else if (number == m_destination_q) operand = m_result;
+    else if (number == w_destination_q) operand = w_result_q;
+    else operand = registers_q[number];
   endfunction
 
   always_ff @(posedge clk_i) begin
@@ -263,13 +263,13 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     logic [31:0] lowered = word >> {offset, 3'b0};
     logic [31:0] raised = word << {~offset, 3'b0};
     case (m_action_q)
-      DoLoadByte:         return 32'($signed(lowered[7:0]));
-      DoLoadByteUnsigned: return 32'(lowered[7:0]);
-      DoLoadHalf:         return 32'($signed(lowered[15:0]));
-      DoLoadHalfUnsigned: return 32'(lowered[15:0]);
-      DoLoadLeft:         return raised | (m_b_q & (32'hffffff >> {offset, 3'b0}));
-      DoLoadRight:        return lowered | (m_b_q & ~(32'hffffffff >> {offset, 3'b0}));
-      default:            return word;
+      DoLoadByte:         loaded = 32'($signed(lowered[7:0]));
+      DoLoadByteUnsigned: loaded = 32'(lowered[7:0]);
+      DoLoadHalf:         loaded = 32'($signed(lowered[15:0]));
+      DoLoadHalfUnsigned: loaded = 32'(lowered[15:0]);
+      DoLoadLeft:         loaded = raised | (m_b_q & (32'hffffff >> {offset, 3'b0}));
+      DoLoadRight:        loaded = lowered | (m_b_q & ~(32'hffffffff >> {offset, 3'b0}));
+      default:            loaded = word;
     endcase
   endfunction
 

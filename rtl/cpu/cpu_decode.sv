@@ -97,82 +97,82 @@ module cpu_decode import isa_pkg::*, cpu_pkg::*; (
 
   function automatic control_t regimm(logic [4:0] code);
     case (code)
-      RegimmBltz:    return {FromRs,   ToNone, Plain,     DoIfNegative};
-      RegimmBgez:    return {FromRs,   ToNone, Plain,     DoUnlessNegative};
-      RegimmBltzl:   return {FromRs,   ToNone, Likely,    DoIfNegative};
-      RegimmBgezl:   return {FromRs,   ToNone, Likely,    DoUnlessNegative};
-      RegimmBltzal:  return {FromRs,   ToRa,   Plain,     DoIfNegative};
-      RegimmBgezal:  return {FromRs,   ToRa,   Plain,     DoUnlessNegative};
-      RegimmBltzall: return {FromRs,   ToRa,   Likely,    DoIfNegative};
-      RegimmBgezall: return {FromRs,   ToRa,   Likely,    DoUnlessNegative};
-      RegimmTgei:    return {FromRs,   ToNone, SignedB,   DoTrapAtLeast};
-      RegimmTgeiu:   return {FromRs,   ToNone, SignedB,   DoTrapAtLeastUnsigned};
-      RegimmTlti:    return {FromRs,   ToNone, SignedB,   DoTrapLess};
-      RegimmTltiu:   return {FromRs,   ToNone, SignedB,   DoTrapLessUnsigned};
-      RegimmTeqi:    return {FromRs,   ToNone, SignedB,   DoTrapEqual};
-      RegimmTnei:    return {FromRs,   ToNone, SignedB,   DoTrapUnequal};
-      RegimmSynci:   return {FromNone, ToNone, Plain,     DoNothing};
-      default:       return Reserved;
+      RegimmBltz:    regimm = {FromRs,   ToNone, Plain,     DoIfNegative};
+      RegimmBgez:    regimm = {FromRs,   ToNone, Plain,     DoUnlessNegative};
+      RegimmBltzl:   regimm = {FromRs,   ToNone, Likely,    DoIfNegative};
+      RegimmBgezl:   regimm = {FromRs,   ToNone, Likely,    DoUnlessNegative};
+      RegimmBltzal:  regimm = {FromRs,   ToRa,   Plain,     DoIfNegative};
+      RegimmBgezal:  regimm = {FromRs,   ToRa,   Plain,     DoUnlessNegative};
+      RegimmBltzall: regimm = {FromRs,   ToRa,   Likely,    DoIfNegative};
+      RegimmBgezall: regimm = {FromRs,   ToRa,   Likely,    DoUnlessNegative};
+      RegimmTgei:    regimm = {FromRs,   ToNone, SignedB,   DoTrapAtLeast};
+      RegimmTgeiu:   regimm = {FromRs,   ToNone, SignedB,   DoTrapAtLeastUnsigned};
+      RegimmTlti:    regimm = {FromRs,   ToNone, SignedB,   DoTrapLess};
+      RegimmTltiu:   regimm = {FromRs,   ToNone, SignedB,   DoTrapLessUnsigned};
+      RegimmTeqi:    regimm = {FromRs,   ToNone, SignedB,   DoTrapEqual};
+      RegimmTnei:    regimm = {FromRs,   ToNone, SignedB,   DoTrapUnequal};
+      RegimmSynci:   regimm = {FromNone, ToNone, Plain,     DoNothing};
+      default:       regimm = Reserved;
     endcase
   endfunction
 
   function automatic control_t special2(logic [5:0] code);
     case (code)
-      Special2Mul:   return {FromBoth, ToRd,   Plain,     DoMultiply};
-      Special2Madd:  return {FromBoth, ToNone, Plain,     DoMultiplyAdd};
-      Special2Maddu: return {FromBoth, ToNone, Plain,     DoMultiplyAddUnsigned};
-      Special2Msub:  return {FromBoth, ToNone, Plain,     DoMultiplySub};
-      Special2Msubu: return {FromBoth, ToNone, Plain,     DoMultiplySubUnsigned};
-      Special2Clz:   return {FromRs,   ToRd,   Plain,     DoCountZeros};
-      Special2Clo:   return {FromRs,   ToRd,   Plain,     DoCountOnes};
-      default:       return Reserved;
+      Special2Mul:   special2 = {FromBoth, ToRd,   Plain,     DoMultiply};
+      Special2Madd:  special2 = {FromBoth, ToNone, Plain,     DoMultiplyAdd};
+      Special2Maddu: special2 = {FromBoth, ToNone, Plain,     DoMultiplyAddUnsigned};
+      Special2Msub:  special2 = {FromBoth, ToNone, Plain,     DoMultiplySub};
+      Special2Msubu: special2 = {FromBoth, ToNone, Plain,     DoMultiplySubUnsigned};
+      Special2Clz:   special2 = {FromRs,   ToRd,   Plain,     DoCountZeros};
+      Special2Clo:   special2 = {FromRs,   ToRd,   Plain,     DoCountOnes};
+      default:       special2 = Reserved;
     endcase
   endfunction
 
   function automatic control_t shuffle(logic [4:0] code);
     case (code)
-      ShuffleWsbh: return {FromRt,   ToRd,   Plain,     DoSwapBytes};
-      ShuffleSeb:  return {FromRt,   ToRd,   Plain,     DoExtendByte};
-      ShuffleSeh:  return {FromRt,   ToRd,   Plain,     DoExtendHalf};
-      default:     return Reserved;
+      ShuffleWsbh: shuffle = {FromRt,   ToRd,   Plain,     DoSwapBytes};
+      ShuffleSeb:  shuffle = {FromRt,   ToRd,   Plain,     DoExtendByte};
+      ShuffleSeh:  shuffle = {FromRt,   ToRd,   Plain,     DoExtendHalf};
+      default:     shuffle = Reserved;
     endcase
   endfunction
 
   function automatic control_t special3(logic [5:0] code);
     case (code)
-      Special3Ext:   return {FromRs,   ToRt,   Plain,     DoExtract};
-      Special3Ins:   return {FromBoth, ToRt,   Plain,     DoInsert};
-      Special3Rdhwr: return {FromNone, ToRt,   Plain,     DoReadHardware};
-      Special3Shuffle: return shuffle(word_i[10:6]);
-      default:       return Reserved;
+      Special3Ext:   special3 = {FromRs,   ToRt,   Plain,     DoExtract};
+      Special3Ins:   special3 = {FromBoth, ToRt,   Plain,     DoInsert};
+      Special3Rdhwr: special3 = {FromNone, ToRt,   Plain,     DoReadHardware};
+      Special3Shuffle: special3 = shuffle(word_i[10:6]);
+      default:       special3 = Reserved;
     endcase
   endfunction
 
   function automatic control_t privileged(logic [5:0] code);
     case (code)
-      PrivilegedEret: return {FromNone, ToNone, Plain,     DoReturn};
-      PrivilegedWait: return {FromNone, ToNone, Plain,     DoWait};
-      default:        return Reserved;
+      PrivilegedEret: privileged = {FromNone, ToNone, Plain,     DoReturn};
+      PrivilegedWait: privileged = {FromNone, ToNone, Plain,     DoWait};
+      default:        privileged = Reserved;
     endcase
   endfunction
 
   function automatic control_t coprocessor0(logic [4:0] code);
     case (code)
-      Coprocessor0Mfc0: return {FromNone, ToRt,   Plain,     DoReadCp0};
-      Coprocessor0Mtc0: return {FromRt,   ToNone, Plain,     DoWriteCp0};
-      Coprocessor0Privileged: return privileged(funct);
+      Coprocessor0Mfc0: coprocessor0 = {FromNone, ToRt,   Plain,     DoReadCp0};
+      Coprocessor0Mtc0: coprocessor0 = {FromRt,   ToNone, Plain,     DoWriteCp0};
+      Coprocessor0Privileged: coprocessor0 = privileged(funct);
       Coprocessor0Interrupts:
-        return {FromNone, ToRt, Plain, word_i[5] == InterruptsEi ? DoEnable : DoDisable};
-      default:          return Reserved;
+        coprocessor0 = {FromNone, ToRt, Plain, word_i[5] == InterruptsEi ? DoEnable : DoDisable};
+      default:          coprocessor0 = Reserved;
     endcase
   endfunction
 
   function automatic control_t coprocessor2(logic [4:0] code);
-    if (code[4] == Coprocessor2Cop2) return {FromNone, ToNone, Plain, DoCommandNpu};
-    case (code[3:0])
-      Move2Mfc2: return {FromNone, ToRt,   Plain,     DoLoadNpu};
-      Move2Mtc2: return {FromRt,   ToNone, Plain,     DoStoreNpu};
-      default:   return Reserved;
+    if (code[4] == Coprocessor2Cop2) coprocessor2 = {FromNone, ToNone, Plain, DoCommandNpu};
+    else case (code[3:0])
+      Move2Mfc2: coprocessor2 = {FromNone, ToRt,   Plain,     DoLoadNpu};
+      Move2Mtc2: coprocessor2 = {FromRt,   ToNone, Plain,     DoStoreNpu};
+      default:   coprocessor2 = Reserved;
     endcase
   endfunction
 

@@ -14,8 +14,8 @@ module cpu_execute import isa_pkg::*, cpu_pkg::*; (
 );
   function automatic logic [31:0] leading_zeros(logic [31:0] value);
     logic [31:0] count = 0;
-    if (value == 0) return 32;
-    for (int unsigned width = 16; width != 0; width >>= 1)
+    if (value == 0) count = 32;
+    else for (int unsigned width = 16; width != 0; width >>= 1)
       if ((value << count) >> (32 - width) == 0) count += width;
     return count;
   endfunction

@@ -16,7 +16,10 @@ module wb_rom import wb_pkg::*, isa_pkg::*; #(
 
   logic [31:0] words_q[Words];
 
+  // For synthesis: in simulation the testbench loads the ROM.
+  // verilator coverage_off
   initial if (Contents != "") $readmemh(Contents, words_q);
+  // verilator coverage_on
 
   always_ff @(posedge clk_i) begin
     {fetch_rsp_o.stall, fetch_rsp_o.ack, fetch_rsp_o.err} <= {1'b0, fetch_req_i.stb, 1'b0};

@@ -33,17 +33,17 @@ module npu_geometry import npu_pkg::*, npu_types_pkg::*; #(
     automatic logic slides = walks && window_fits_q && d.kernel_width != 0 && d.in_channels != 0;
     automatic logic aligned = d.second % RecordBytes == 0;
     case (d.operation)
-      NpuEnd, NpuRepeat:        return 1'b1;
-      NpuLoop:                  return d.items != 0;
-      NpuLoad, NpuStore:        return rows_fit_q;
+      NpuEnd, NpuRepeat:        is_sound = 1'b1;
+      NpuLoop:                  is_sound = d.items != 0;
+      NpuLoad, NpuStore:        is_sound = rows_fit_q;
       NpuMatrix:
-        return slides && (has_flag(d.flags, FlagLocalWeights) ? d.kernel_height == 1 : aligned);
-      NpuDepthwise:             return slides && aligned;
-      NpuMaxPool, NpuSumPool:   return slides;
-      NpuScale, NpuAdd:         return walks;
-      NpuLayerNorm, NpuSoftmax: return walks && 32'(d.out_channels) <= MaxRowChannels;
-      NpuEnsemble:              return d.out_channels != 0 && 32'(d.out_channels) <= MaxClasses;
-      default:                  return 1'b0;
+        is_sound = slides && (has_flag(d.flags, FlagLocalWeights) ? d.kernel_height == 1 : aligned);
+      NpuDepthwise:             is_sound = slides && aligned;
+      NpuMaxPool, NpuSumPool:   is_sound = slides;
+      NpuScale, NpuAdd:         is_sound = walks;
+      NpuLayerNorm, NpuSoftmax: is_sound = walks && 32'(d.out_channels) <= MaxRowChannels;
+      NpuEnsemble:              is_sound = d.out_channels != 0 && 32'(d.out_channels) <= MaxClasses;
+      default:                  is_sound = 1'b0;
     endcase
   endfunction
 

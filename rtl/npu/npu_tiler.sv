@@ -26,27 +26,29 @@ module npu_tiler import npu_pkg::*, npu_types_pkg::*; #(
 
   function automatic step_e current_step();
     case (d.operation)
-      NpuMatrix:    return StepMatrix;
-      NpuDepthwise: return StepDepthwise;
-      NpuMaxPool:   return StepMaxPool;
-      NpuSumPool:   return StepSumPool;
-      NpuLayerNorm: return sweep_q == 0 ? StepMoments : StepNormalize;
-      NpuSoftmax:   return sweep_q == 0 ? StepMaximum : sweep_q == 1 ? StepExpSum : StepExponent;
-      default:      return StepGain;
+      NpuMatrix:    current_step = StepMatrix;
+      NpuDepthwise: current_step = StepDepthwise;
+      NpuMaxPool:   current_step = StepMaxPool;
+      NpuSumPool:   current_step = StepSumPool;
+      NpuLayerNorm: current_step = sweep_q == 0 ? StepMoments : StepNormalize;
+      NpuSoftmax:
+        current_step = sweep_q == 0 ? StepMaximum : sweep_q == 1 ? StepExpSum : StepExponent;
+      default:      current_step = StepGain;
     endcase
   endfunction
 
   // The last two blocks share their rows evenly, so neither is too short to hide a tile's loading.
   function automatic logic [31:0] block_rows(logic [31:0] left);
-    if (left <= AccumulatorRows) return left;
-    return left < 2 * AccumulatorRows ? left / 2 : AccumulatorRows;
+    if (left <= AccumulatorRows) block_rows = left;
+    else block_rows = left < 2 * AccumulatorRows ? left / 2 : AccumulatorRows;
   endfunction
 
   function automatic logic [31:0] weight_address();
     if (has_flag(d.flags, FlagTransposed)) begin
-      return item_weights_q + 32'(column_q) * 32'(d.second_stride) + piece_q;
+      weight_address = item_weights_q + 32'(column_q) * 32'(d.second_stride) + piece_q;
+    end else begin
+      weight_address = item_weights_q + piece_q * 32'(d.second_stride) + 32'(column_q);
     end
-    return item_weights_q + piece_q * 32'(d.second_stride) + 32'(column_q);
   endfunction
 
   task automatic emit_tile();

@@ -86,29 +86,43 @@ add_library(built_rtl OBJECT built_rtl.cpp)
 target_include_directories(built_rtl PRIVATE $<TARGET_PROPERTY:engine,INCLUDE_DIRECTORIES>)
 target_sources(engine PRIVATE $<TARGET_OBJECTS:built_rtl>)
 
-# add_variant(<name> <folder of the RTL> <1 if it counts coverage> <Verilator options>...)
-# The library <name>_models: a checked model of every configuration, built only when asked for. A
-# program that links it first gets these models in place of the engine's own.
-function(add_variant variant folder coverage)
+# A program that links the library <variant>_models first gets these models in place of the engine's
+# own. They are built only when asked for, and for a short build rather than a fast run.
+macro(add_variant_model model configuration)
+  add_model(${model} ${configuration} 1 --x-assign fast --x-initial unique --trace --trace-structs
+            --no-trace-params ${ARGN})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${model})
+  set_property(SOURCE ${folder}/hot.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
+  set_property(SOURCE ${folder}/warm.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+endmacro()
+
+macro(begin_variant variant)
   set(owner ${variant}_models)
   set(declarations "")
   set(choices "")
   add_library(${owner} STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${variant}_factory.cpp)
   target_link_libraries(${owner} PRIVATE engine)
-  string(REPLACE ${rtl}/ ${folder}/ design "${design}")
-  list(APPEND rtl_files ${folder}/files.f)
-  foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
-    set(model V${variant}_${name})
-    add_model(${model} ${name} 1 --x-assign fast --x-initial unique --trace --trace-structs
-              --no-trace-params ${ARGN})
-    target_compile_definitions(${model} PRIVATE VM_COVERAGE=${coverage})
-    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${model}/hot.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
-    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${model}/warm.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
-    string(APPEND choices "  if (name == \"${name}\") return make_${model}(options);\n")
-  endforeach()
-  configure_file(factory.cpp.in ${variant}_factory.cpp @ONLY)
-endfunction()
+endmacro()
 
-add_variant(coverage ${rtl} 1 --coverage-line --coverage-toggle)
+# Counting toggles is very slow, and a random power-up would toggle everything. So only the model
+# that stands in for the fast one counts them.
+begin_variant(coverage)
+add_variant_model(Vtoggle default --coverage-line --coverage-toggle)
+target_compile_definitions(Vtoggle PRIVATE VM_COVERAGE=1)
+set(choices "  if (name == \"default\" && !options.random_power_up) return make_Vtoggle(options);\n")
+foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
+  add_variant_model(Vline_${name} ${name} --coverage-line)
+  target_compile_definitions(Vline_${name} PRIVATE VM_COVERAGE=1)
+  string(APPEND choices "  if (name == \"${name}\") return make_Vline_${name}(options);\n")
+endforeach()
+configure_file(factory.cpp.in coverage_factory.cpp @ONLY)
+
 # tools/mutate writes this copy of the RTL.
-add_variant(mutants ${PROJECT_BINARY_DIR}/mutants/rtl 0 ${checks})
+begin_variant(mutants)
+string(REPLACE ${rtl}/ ${PROJECT_BINARY_DIR}/mutants/rtl/ design "${design}")
+list(APPEND rtl_files ${PROJECT_BINARY_DIR}/mutants/rtl/files.f)
+foreach(name IN LISTS SYNAPSEX_CONFIGURATIONS)
+  add_variant_model(Vmutants_${name} ${name} ${checks})
+  string(APPEND choices "  if (name == \"${name}\") return make_Vmutants_${name}(options);\n")
+endforeach()
+configure_file(factory.cpp.in mutants_factory.cpp @ONLY)

@@ -115,6 +115,11 @@ class Model final : public VerilatedSoc {
     if (kChecked) Verilated::threadContextp(&context_);
     edge(0, cycle * kPeriod + kPeriod / 2);
     edge(1, cycle * kPeriod + kPeriod);
+#if VM_COVERAGE
+    // What the power-up state sets off before the first reset takes hold does not count.
+    if (root_->rst_ni == 0 && !counting_) context_.coveragep()->zero();
+    counting_ |= root_->rst_ni != 0;
+#endif
     if (!kChecked || !context_.gotError()) return true;
     context_.gotError(false);
     return false;
@@ -172,6 +177,7 @@ class Model final : public VerilatedSoc {
   VerilatedContext context_;
   std::unique_ptr<SYNAPSEX_MODEL> top_;
   Root* root_;
+  bool counting_ = false;
   std::unique_ptr<WaveSink> sink_;
   std::unique_ptr<VerilatedVcdC> waves_;
 };
