@@ -264,7 +264,7 @@ class Generator {
       case 5:
         return code_.emit(kMtc2, {source(), npu == number(isa::NpuRegister::kCommand) ? 0 : npu});
       case 6:
-        return code_.access(random_.pick(kStores), source(),
+        return code_.access(random_.pick(kStores), target(),
                             random_.pick(std::array{kOutput, kErrorOutput, kInput, kCyclesLow}));
       case 7:
         return code_.words.push_back(reserved_word());
