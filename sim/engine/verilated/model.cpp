@@ -10,8 +10,10 @@
 #define SYNAPSEX_PASTE(a, b) a##b
 #define SYNAPSEX_JOIN(a, b) SYNAPSEX_PASTE(a, b)
 
-// The model's own eval() adds bookkeeping for threads, which is wasted here twice a cycle.
 using Root = SYNAPSEX_JOIN(SYNAPSEX_MODEL, ___024root);
+
+// The model's own eval() adds bookkeeping for threads, which is wasted here twice a cycle. The
+// function under it is not public, and later releases do not have it.
 #define SYNAPSEX_EVALUATE SYNAPSEX_JOIN(SYNAPSEX_MODEL, ___024root___eval)
 void SYNAPSEX_EVALUATE(Root* root);
 
@@ -162,7 +164,11 @@ class Model final : public VerilatedSoc {
 
   void edge(std::uint8_t level, std::uint64_t time) {
     root_->clk_i = level;
+#if VERILATOR_VERSION_INTEGER == 5006000
     SYNAPSEX_EVALUATE(root_);
+#else
+    top_->eval();
+#endif
     if (kChecked && waves_) {
       top_->eval();  // tells the tracer that something may have changed
       waves_->dump(time);
