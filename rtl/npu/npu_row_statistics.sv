@@ -19,6 +19,8 @@ module npu_row_statistics import npu_pkg::*, npu_types_pkg::*; #(
   output logic [31:0]          centre_o,
   output logic [31:0]          scale_o
 );
+  localparam int unsigned Parts = ArraySize < 8 ? ArraySize : 8;
+
   logic [31:0] centres_q[AccumulatorRows], totals_q[AccumulatorRows], scales_q[AccumulatorRows];
 
   logic [1:0]                reading_q;
@@ -51,11 +53,11 @@ module npu_row_statistics import npu_pkg::*, npu_types_pkg::*; #(
   end
 
   // As a tree, in which node n joins nodes 2n and 2n + 1.
-  function automatic logic [31:0] sum_of(logic [31:0] lanes[ArraySize]);
-    automatic logic [31:0] tree[2*ArraySize];
+  function automatic logic [31:0] sum_of(logic [31:0] parts[Parts]);
+    automatic logic [31:0] tree[2*Parts];
     tree[0] = '0;
-    for (int unsigned i = 0; i < ArraySize; i++) tree[ArraySize+i] = lanes[i];
-    for (int unsigned i = ArraySize - 1; i > 0; i--) tree[i] = tree[2*i] + tree[2*i+1];
+    for (int unsigned i = 0; i < Parts; i++) tree[Parts+i] = parts[i];
+    for (int unsigned i = Parts - 1; i > 0; i--) tree[i] = tree[2*i] + tree[2*i+1];
     return tree[1];
   endfunction
 
@@ -74,8 +76,8 @@ module npu_row_statistics import npu_pkg::*, npu_types_pkg::*; #(
   endfunction
 
   always_ff @(posedge clk_i) begin : gather
-    // Registers, although assigned with `=`: each lane's share of the two totals.
-    logic [31:0] values_q[ArraySize], terms_q[ArraySize];
+    // Registers, although assigned with `=`: the vector's share of the two totals, in parts.
+    logic [31:0] values_q[Parts], terms_q[Parts];
 
     if (adding_q) begin
       automatic logic [31:0] centre = first_q ? 0 : centres_q[index_q[0]];
@@ -95,13 +97,14 @@ module npu_row_statistics import npu_pkg::*, npu_types_pkg::*; #(
     end
 
     if (valid_i) begin
+      for (int unsigned i = 0; i < Parts; i++) {values_q[i], terms_q[i]} = '0;
       for (int unsigned i = 0; i < ArraySize; i++) begin
         automatic logic               used = i < 32'(row_i.work.lanes);
         automatic logic signed [31:0] value = 32'($signed(values_i[i][8:0]));
-        automatic logic [16:0]        square = 17'(value * value);
-        values_q[i] = used ? value : 0;
-        terms_q[i]  = !used ? 0 : row_i.work.step == StepMoments ? 32'(square) :
-                                                                   32'(values_i[i][15:0]);
+        automatic logic [16:0]        term =
+            row_i.work.step == StepMoments ? 17'(value * value) : 17'(values_i[i][15:0]);
+        values_q[i%Parts] += used ? value : 0;
+        terms_q[i%Parts] += used ? 32'(term) : 0;
       end
       if (row_i.work.step == StepMaximum) peaks_q <= peaks();
       step_q  <= row_i.work.step;
