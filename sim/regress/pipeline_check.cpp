@@ -54,7 +54,8 @@ auto PipelineCheck::allowed(const isa::Retirement& retirement) const -> std::arr
   };
   const Op before = isa::decode(previous_.word);
   if (previous_.exception != isa::Exception::kNone || before == kEret) {
-    allow(Stall::kFlush, kRefillCycles, kRefillCycles);
+    // A fetch that is thrown away may have gone to external memory, and must end first.
+    allow(Stall::kFlush, kRefillCycles, kAny);
   } else if (is_one_of(before, {kMfc0, kMtc0, kDi, kEi, kWait, kRdhwr})) {
     allow(Stall::kFlush, 1, 1);
   } else if (isa::is_branch_likely(before) && retirement.pc != previous_.pc + 4) {
@@ -80,10 +81,7 @@ auto PipelineCheck::allowed(const isa::Retirement& retirement) const -> std::arr
 
 std::string PipelineCheck::retired(const isa::Retirement& retirement) {
   const std::array<std::uint64_t, kCauses> stalls = std::exchange(stalls_, {});
-  // Behind a fetch that fails, others may have gone anywhere.
-  const bool strays = retirement.exception == isa::Exception::kFetchBus || retirement.pc % 4 != 0;
-  on_chip_ =
-      strays || isa::kExternal.contains(retirement.pc) ? 0 : std::min(on_chip_ + 1, kSettling + 1);
+  on_chip_ = isa::kExternal.contains(retirement.pc) ? 0 : std::min(on_chip_ + 1, kSettling + 1);
   std::string wrong;
   if (on_chip_ > kSettling) {
     const std::array<Range, kCauses> ranges = allowed(retirement);
