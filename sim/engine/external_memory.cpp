@@ -57,7 +57,13 @@ void ExternalMemory::accept(std::uint64_t cycle) {
   // The SoC registers the answer, which makes up the last cycle of the latency.
   answer.cycle = cycle + latency_ - 1;
   if (*signals_.external.we == 0) {
-    return copy_beat(answer.data.data(), bytes_ + (address - isa::kExternal.base));
+    copy_beat(answer.data.data(), bytes_ + (address - isa::kExternal.base));
+    // A master may rely only on the bytes that it selects.
+    for (std::uint32_t lane = 0; random_stalls_ && lane < bus_bytes_; ++lane) {
+      if ((selected_lanes(signals_.external, bus_bytes_) >> lane & 1) == 0)
+        answer.data[lane] ^= 0xFF;
+    }
+    return;
   }
   std::uint8_t* to = storage_.writable(address, bus_bytes_);
   const auto* from = static_cast<const std::uint8_t*>(signals_.external_write_data);

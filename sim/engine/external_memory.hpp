@@ -13,7 +13,8 @@ namespace synapsex::sim {
 std::uint32_t selected_lanes(const WidePort& port, std::uint32_t bus_bytes);
 
 /// The slave on the SoC's external port: a fixed latency, then a beat every cycle. With random
-/// stalls it also refuses requests, delays answers and throttles the CPU's two ports.
+/// stalls it also refuses requests, delays answers, spoils the bytes that a read does not select,
+/// and throttles the CPU's two ports.
 class ExternalMemory {
  public:
   ExternalMemory(const EngineOptions& options, const Signals& signals, tlm::Storage& storage);

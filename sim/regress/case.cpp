@@ -38,14 +38,18 @@ std::unique_ptr<Engine> SetUp::make_engine(bool for_waves) const {
                            .seed = power_up});
 }
 
-void Program::load_into(Engine& engine) const {
+Bytes Program::rom() const {
   MachineCode rom{isa::kResetVector};
   emit_far_jump(rom, code.base);
   rom.pad_to(isa::kExceptionVector);
   emit_far_jump(rom, handler.base);
   rom.pad_to(isa::kBootRom.base + isa::kBootRom.size);
+  return Bytes::of(rom.base, rom.words);
+}
+
+void Program::load_into(Engine& engine) const {
   for (const Bytes& bytes : data) engine.write(bytes.address, bytes.data);
-  engine.write_words(rom.base, rom.words);
+  engine.write(isa::kBootRom.base, rom().data);
   engine.write_words(code.base, code.words);
   engine.write_words(handler.base, handler.words);
   engine.set_host([](isa::Command, const isa::Operands& operands) { return operands[0] % 2 == 0; });

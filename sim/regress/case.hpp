@@ -48,6 +48,7 @@ struct Program {
   MachineCode handler{kHandlerAddress};
   std::vector<Bytes> data;
 
+  [[nodiscard]] Bytes rom() const;
   /// Also connects a host that takes any command, and fails it if its first operand is odd.
   void load_into(Engine& engine) const;
   /// Without the two that exit.

@@ -120,7 +120,7 @@ std::string describe(const NpuJob& job) {
       text += (i == 0 ? " of " : ", ") + describe(job.list[i]);
     }
   }
-  return text;
+  return text.empty() ? "no command at all" : text;
 }
 
 std::string case_text(const RandomCase& saved) {

@@ -14,6 +14,7 @@ constexpr std::uint64_t kCyclesOfTries = 3'000;
 constexpr std::uint32_t kMostTries = 16;
 /// The most by which the RTL, stalled and on slow memory, exceeds the models' estimate.
 constexpr std::uint64_t kSlowdown = 24;
+constexpr std::uint64_t kFirstModelsLimit = 4'000'000;
 constexpr std::uint64_t kSpareCycles = 2'000;
 
 /// Also notices what MIPS32 leaves undefined, which removing instructions can bring about: a branch
@@ -51,6 +52,7 @@ class Shrinker {
         reuses_engine_(reuses_engine) {}
 
   RandomCase run() {
+    cycles_on_the_models(case_.program);  // sets their limit
     simplify_set_up();
     if (case_.job) {
       case_.job =
@@ -103,6 +105,7 @@ class Shrinker {
       const Verdict verdict = run_case(engine(), set_up, program, {limit, &tracer});
       budget_ -= kResetCost + set_up.reset + static_cast<std::int64_t>(verdict.counts.cycles);
       if (verdict.kind == kind_ && !tracer.undefined) {
+        if (!cycles_on_the_models(program)) break;
         longest_accepted_ = std::max(longest_accepted_, verdict.cycle);
         cycles_ = verdict.cycle;
         failing_stalls_ = set_up.stalls;
@@ -113,7 +116,7 @@ class Shrinker {
     return std::nullopt;
   }
 
-  /// Nothing if it does not end there either, which makes its hang no fault of the RTL's.
+  /// Nothing if it does not end there, since it would then hang on sound RTL too.
   std::optional<std::uint64_t> cycles_on_the_models(const Program& program) {
     if (budget_ <= 0) return std::nullopt;
     const SetUp& set_up = case_.set_up;
@@ -124,10 +127,12 @@ class Shrinker {
     }
     models_->reset();
     program.load_into(*models_);
-    const Stop stop = models_->run({.max_cycles = 1'000'000});
+    const Stop stop = models_->run({.max_cycles = models_limit_});
     const Statistics counts = models_->statistics();
     budget_ -= kResetCost + static_cast<std::int64_t>(counts.instructions / 16);
-    return stop.reason == StopReason::kExit ? std::optional(counts.cycles) : std::nullopt;
+    if (stop.reason != StopReason::kExit) return std::nullopt;
+    if (models_limit_ == kFirstModelsLimit) models_limit_ = 4 * counts.cycles + kSpareCycles;
+    return counts.cycles;
   }
 
   static bool same_machine(SetUp a, const SetUp& b) {
@@ -152,6 +157,7 @@ class Shrinker {
   std::uint64_t longest_accepted_ = 0;
   const bool reuses_engine_;
   std::int64_t budget_ = kBudget;
+  std::uint64_t models_limit_ = kFirstModelsLimit;
   std::uint32_t failing_stalls_ = 0;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Engine> models_;

@@ -75,7 +75,8 @@ void add_waves(const Settings& settings, const Subject& subject, const sim::Verd
                       (verdict.kind == sim::Verdict::kHangs && waits_for_npu);
   recording.markers = {{verdict.kind == sim::Verdict::kHangs ? "hang" : "mismatch", verdict.cycle}};
   recording.opening_cycle = verdict.cycle - std::min(before, (of_npu ? 10 : 1) * kCyclesOnScreen);
-  write_views(image, recording, request.vcd, folder);
+  const sim::Bytes rom = subject.is_case ? sim::Program{{image.entry}}.rom() : sim::Bytes{};
+  write_views(image, recording, request.vcd, folder, rom.data);
   failure.dump = request.vcd;
   failure.view = folder / (of_npu ? "npu.gtkw" : "pipeline.gtkw");
 }

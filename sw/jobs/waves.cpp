@@ -36,8 +36,9 @@ WavesResult waves(Settings settings, const RunRequest& request, const fs::path& 
 }
 
 std::vector<sim::View> write_views(const Image& image, const sim::Recording& recording,
-                                   const fs::path& dump, const fs::path& folder) {
-  const std::span code = runtime::boot_rom();
+                                   const fs::path& dump, const fs::path& folder,
+                                   std::span<const std::uint8_t> other_rom) {
+  const std::span code = other_rom.empty() ? runtime::boot_rom() : other_rom;
   const Image rom{.segments = {{isa::kBootRom.base, {code.begin(), code.end()}}},
                   .code = {{isa::kBootRom.base, static_cast<std::uint32_t>(code.size())}}};
   sim::ViewWriter writer(image, rom, recording, dump, folder,

@@ -23,10 +23,11 @@ struct WavesResult {
 WavesResult waves(Settings settings, const RunRequest& request, const std::filesystem::path& folder,
                   const Observer& observer);
 
-/// Writes a save file for each view into `folder`.
+/// Writes a save file for each view into `folder`. `other_rom` ran in place of the boot ROM.
 std::vector<sim::View> write_views(const Image& image, const sim::Recording& recording,
                                    const std::filesystem::path& dump,
-                                   const std::filesystem::path& folder);
+                                   const std::filesystem::path& folder,
+                                   std::span<const std::uint8_t> other_rom = {});
 
 /// Starts GTKWave and does not wait for it. False if it is not installed or there is no display.
 bool open_in_gtkwave(const std::filesystem::path& dump, const std::filesystem::path& view);

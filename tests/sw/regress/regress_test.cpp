@@ -203,6 +203,10 @@ TEST_CASE("a saved case of the first version replays, and one that sleeps for ev
   CHECK(shell.run("synapsex regress later.asm").status == 2);
 }
 
+TEST_CASE("the saved cases pass") {
+  CHECK(Shell().run("synapsex regress $ROOT/tests/sw/regress/cases/*.asm").status == 0);
+}
+
 TEST_CASE("in a checkout whose RTL is not what was built, regress refuses") {
   const Shell shell;
   shell.output(
