@@ -72,7 +72,7 @@ struct Trial {
   std::uint64_t max_cycles = 0;  ///< 0: several times what the slowest random case takes
   Observer* observer = nullptr;
   /// The console's input. A bare program's is fixed.
-  std::string_view input = std::string_view("\x00\x01Az\x7f\x80\xaa\xff", 8);
+  std::string_view input = std::string_view("\0\001Az\177\200\252\377", 8);
   /// A user's NPU commands may take any time, so only `max_cycles` makes theirs a hang.
   bool stops_when_stuck = true;
 };

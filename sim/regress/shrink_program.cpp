@@ -82,9 +82,9 @@ std::optional<Program> resumed_at(std::span<const isa::Retirement> trace, Progra
     registers[done.destination % 32] = done.value;
     for (u32 lane = 0; lane < 4; ++lane) {
       if ((done.write_lanes >> lane & 1) == 0) continue;
-      for (auto& [address, bytes] : program.data) {
-        const u32 offset = done.address + lane - address;
-        if (offset < bytes.size()) bytes[offset] = done.stored >> 8 * lane;
+      for (Bytes& piece : program.data) {
+        const u32 offset = done.address + lane - piece.address;
+        if (offset < piece.data.size()) piece.data[offset] = done.stored >> 8 * lane;
       }
     }
   }

@@ -22,7 +22,7 @@ constexpr std::uint64_t kCyclesOnScreen = 12;
 constexpr std::size_t kMostInstructionsShown = 20;
 
 std::string shell_word(const fs::path& path) {
-  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
   };

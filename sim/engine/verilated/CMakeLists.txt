@@ -94,6 +94,8 @@ macro(add_variant_model model configuration)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${model})
   set_property(SOURCE ${folder}/hot.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
   set_property(SOURCE ${folder}/warm.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+  # clang-tidy runs every listed command, and this model's header may not have been generated.
+  set_property(TARGET ${model} PROPERTY EXPORT_COMPILE_COMMANDS OFF)
 endmacro()
 
 macro(begin_variant variant)
