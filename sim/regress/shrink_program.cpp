@@ -104,7 +104,7 @@ std::optional<Program> resumed_at(std::span<const isa::Retirement> trace, Progra
   }
   std::ranges::copy_if(lines_of(program), std::back_inserter(lines),
                        [pc](const Line& line) { return line.address >= pc; });
-  return assemble(lines, program);
+  return assemble(lines, std::move(program));
 }
 
 Program with_short_history(Program program, const Failure& failure) {
