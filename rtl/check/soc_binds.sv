@@ -35,3 +35,10 @@ bind soc wb_checker #(.Bytes(BusBytes)) check_external_port (
   .sel_i(external_sel_o), .dat_i(external_dat_o), .stall_i(external_stall_i),
   .ack_i(external_ack_i), .err_i(external_err_i), .*
 );
+
+bind npu_core idle_checker check_idle (
+  .clk_i, .rst_ni, .busy_i(busy_o),
+  .working_i(mem_cyc_o || dma_busy || compute_busy || ensemble_busy ||
+             u_sequencer.u_commands.u_voter.state_q != 0 || u_sequencer.u_planner.state_q != 0 ||
+             u_ensemble.u_summary.state_q != 0 || u_ensemble.u_divider.left_q != 0)
+);

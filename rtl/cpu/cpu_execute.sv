@@ -71,11 +71,10 @@ module cpu_execute import isa_pkg::*, cpu_pkg::*; (
           result_o = a_i + b_i;
           if (a_i[31] == b_i[31] && result_o[31] != a_i[31]) exception_o = ExcOverflow;
         end
-        DoSubChecked: begin
+        default: begin  // DoSubChecked
           result_o = a_i - b_i;
           if (a_i[31] != b_i[31] && result_o[31] != a_i[31]) exception_o = ExcOverflow;
         end
-        default: ;
       endcase
     end else if (unit_of(action_i) == UnitBranch) begin
       result_o = pc_i + 8;

@@ -24,6 +24,12 @@ std::string NpuCounts::check(isa::NpuRegister reg, std::uint32_t value) {
   if (reg == kBytesWritten) return expect("BytesWritten", bytes_written);
   if (reg > kEnsembleCycles) return expect("an unused register", 0);
   if (reg < kStallWeights) return {};
+  // A computation always waits for its first tile and drains after its last, and nothing else does.
+  if ((reg == kStallWeights || reg == kStallPipeline) && (value == 0) != (vectors == 0)) {
+    return fmt::format("{} datapath stalls came with {} vectors", value, vectors);
+  }
+  // A command starts, is decoded and finishes in cycles of their own.
+  if (reg == kStallControl && cycles != 0 && value < 3) return expect("StallControl", 3);
 
   stalls.at(static_cast<int>(reg) - static_cast<int>(kStallWeights)) = value;
   std::uint32_t stalled = 0;
