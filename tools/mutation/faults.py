@@ -17,9 +17,26 @@ OPENING = {"(", "[", "{", "'(", "'{"}
 CLOSING = {")", "]", "}"}
 ASSIGNMENTS = {"=", "<=", "+=", "-=", "|=", "&=", "^="}
 BINARY = {
-    "+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "&&": "||", "||": "&&", "&": "|", "|": "&",
-    "^": "|", "==": "!=", "!=": "==", "<": "<=", "<=": "<", ">": ">=", ">=": ">", "<<": ">>",
-    ">>": "<<", "<<<": ">>>", ">>>": ">>",
+    "+": "-",
+    "-": "+",
+    "*": "+",
+    "/": "*",
+    "%": "/",
+    "&&": "||",
+    "||": "&&",
+    "&": "|",
+    "|": "&",
+    "^": "|",
+    "==": "!=",
+    "!=": "==",
+    "<": "<=",
+    "<=": "<",
+    ">": ">=",
+    ">=": ">",
+    "<<": ">>",
+    ">>": "<<",
+    "<<<": ">>>",
+    ">>>": ">>",
 }
 # What these begin is settled at elaboration, or is a check and not hardware.
 DECLARATIONS = {"localparam", "parameter", "typedef", "assert", "cover", "module", "initial"}
@@ -181,7 +198,9 @@ def changes_in(
 
 def faults_of(rtl: Path) -> dict[str, list[Fault]]:
     """By file. Only a file that is nothing but constants gets faults in those."""
-    texts = {str(path.relative_to(rtl)): path.read_text() for path in hardware_files(rtl / "files.f")}
+    texts = {
+        str(path.relative_to(rtl)): path.read_text() for path in hardware_files(rtl / "files.f")
+    }
     shared = [text for name, text in texts.items() if name.endswith("_pkg.sv")]
     found: dict[str, list[Fault]] = {}
     for name, text in texts.items():
@@ -219,7 +238,11 @@ def with_switches(text: str, faults: dict[int, Fault]) -> str:
         choices = ""
         for number, fault in faults.items():
             if fault.expression == (start, end, is_condition):
-                changed = text[start : fault.token.start] + fault.replacement + text[fault.token.end : end]
+                changed = (
+                    text[start : fault.token.start]
+                    + fault.replacement
+                    + text[fault.token.end : end]
+                )
                 one_line = " ".join(re.sub(r"//.*", "", changed).split())
                 choices += f"{SELECTOR} == {number} ? {opening}{one_line})) : "
         text = f"{text[:start]}({choices}{opening}{text[start:end]}))){text[end:]}"
