@@ -51,16 +51,4 @@ std::string_view Image::source(std::uint32_t address) const {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
-std::vector<std::string> split_lines(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.emplace_back(text.substr(0, end));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
-  }
-  return lines;
-}
-
 }  // namespace synapsex

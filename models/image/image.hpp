@@ -68,7 +68,4 @@ struct Image {
   [[nodiscard]] std::string_view source(std::uint32_t address) const;
 };
 
-/// Splits at LF, CRLF or CR, and drops a UTF-8 byte-order mark.
-std::vector<std::string> split_lines(std::string_view text);
-
 }  // namespace synapsex

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "models/base/error.hpp"
+#include "models/base/text.hpp"
 #include "models/nn/builder.hpp"
 #include "sim/bench/workloads.hpp"
 
@@ -58,11 +59,12 @@ constexpr std::array kForms{Form{"dense", "ROWS INPUTS OUTPUTS", 3, dense},
 
 /// In lower case. Commas, semicolons, quotes and an x between sizes all separate.
 std::vector<std::string> words_of(std::string text) {
+  text = lower_case(text);
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   for (std::size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;)
     text.replace(at, 2, "  ");
   for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto letter = static_cast<char>(std::tolower(static_cast<unsigned char>(text[i])));
+    const char letter = text[i];
     const bool times =
         letter == 'x' && i > 0 && std::isalpha(static_cast<unsigned char>(text[i - 1])) == 0;
     text[i] = times || letter == ',' || letter == ';' || letter == '"' ? ' ' : letter;
@@ -109,16 +111,14 @@ Workload gemm_workload(std::string_view shape) {
 }
 
 std::vector<Workload> parse_shapes(std::string_view text, std::string_view file_name) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (text.find('\0') != std::string_view::npos) {
     throw InputError("{}: it is not UTF-8 text; save it as that", file_name);
   }
   std::vector<Workload> workloads;
-  for (int line = 1; !text.empty(); ++line) {
-    const std::string_view row = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(row.size());
-    text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
-    const std::vector<std::string> words = words_of(std::string(row.substr(0, row.find('#'))));
+  int line = 0;
+  for (const std::string& row : split_lines(text)) {
+    ++line;
+    const std::vector<std::string> words = words_of(row.substr(0, row.find('#')));
     const auto is_size = [](const std::string& word) {
       return std::isdigit(static_cast<unsigned char>(word[0])) != 0;
     };

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "models/base/error.hpp"
+#include "models/base/text.hpp"
 #include "models/isa/instructions.hpp"
 #include "sim/trace/listing.hpp"
 

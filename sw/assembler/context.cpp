@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 
+#include "models/base/text.hpp"
+
 namespace synapsex::assembler {
 namespace {
 

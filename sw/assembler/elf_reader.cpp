@@ -9,6 +9,7 @@
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/text.hpp"
 #include "sw/assembler/elf.hpp"
 #include "sw/assembler/preprocessor.hpp"
 

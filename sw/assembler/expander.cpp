@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "models/base/text.hpp"
+
 namespace synapsex::assembler {
 namespace {
 

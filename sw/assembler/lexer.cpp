@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "models/base/text.hpp"
 #include "models/isa/instructions.hpp"
 
 namespace synapsex::assembler {
@@ -106,14 +107,6 @@ std::optional<int> register_number(std::string_view name) {
     return kFirstExtraRegister + lower.back() - '0';
   }
   return std::nullopt;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c |= 0x20;
-  }
-  return lower;
 }
 
 }  // namespace synapsex::assembler

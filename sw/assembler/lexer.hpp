@@ -52,6 +52,4 @@ std::optional<int> register_number(std::string_view name);
 /// Of an instruction, a pseudo-instruction or OP_NEUR, in any letter case.
 bool is_mnemonic(std::string_view name);
 
-std::string lower_case(std::string_view text);
-
 }  // namespace synapsex::assembler

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "models/base/text.hpp"
 #include "models/image/boot_block.hpp"
 #include "models/isa/npu_commands.hpp"
 #include "sw/assembler/expander.hpp"

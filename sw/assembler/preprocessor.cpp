@@ -6,6 +6,7 @@
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/text.hpp"
 
 namespace synapsex::assembler {
 namespace {

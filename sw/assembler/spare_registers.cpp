@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bitset>
 
+#include "models/base/text.hpp"
+
 namespace synapsex::assembler {
 
 SpareRegisters::SpareRegisters(std::span<const Statement> statements) {

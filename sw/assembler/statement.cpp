@@ -1,5 +1,7 @@
 #include "sw/assembler/statement.hpp"
 
+#include "models/base/text.hpp"
+
 namespace synapsex::assembler {
 namespace {
 

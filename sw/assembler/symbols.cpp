@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "models/base/text.hpp"
 #include "models/isa/instructions.hpp"
 
 namespace synapsex::assembler {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "models/base/error.hpp"
+#include "models/base/text.hpp"
 
 namespace synapsex::data {
 namespace {
@@ -17,11 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kImageExtensions[] = {
     ".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".bmp",  ".tif",  ".tiff",
     ".pbm", ".pgm", ".ppm",  ".pnm", ".jp2",  ".gif",  ".heic", ".heif", ".avif"};
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
 
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename();
@@ -85,7 +80,7 @@ std::vector<fs::path> subfolders(const fs::path& folder, std::size_t& skipped) {
 }  // namespace
 
 bool is_image(const fs::path& path) {
-  return std::ranges::count(kImageExtensions, lower_case(path.extension())) > 0;
+  return std::ranges::count(kImageExtensions, lower_case(path.extension().native())) > 0;
 }
 
 Listing list_images(const fs::path& folder) {
@@ -138,7 +133,7 @@ Splits find_splits(const fs::path& folder) {
   std::size_t named = 0;
   const std::vector<fs::path> children = subfolders(folder, ignored);
   for (const fs::path& child : children) {
-    const std::string name = lower_case(child.filename());
+    const std::string name = lower_case(child.filename().native());
     if (name == "train" || name == "training") {
       splits.training = child;
     } else if (name == "val" || name == "valid" || name == "validation") {

@@ -6,10 +6,10 @@
 #include <cctype>
 #include <cstdlib>
 #include <cstring>
-#include <sstream>
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/text.hpp"
 #include "models/compile/lower.hpp"
 #include "models/compile/quantizer.hpp"
 #include "sw/data/images.hpp"
@@ -115,16 +115,15 @@ std::vector<std::string> read_class_names(const fs::path& path) {
     const data::Splits splits = data::find_splits(path);
     return data::list_classes(splits.training.empty() ? splits.test : splits.training).class_names;
   }
-  std::string text = read_file(path, kMaxClassFileBytes);
+  const std::string text = read_file(path, kMaxClassFileBytes);
   if (report::valid_utf8(text) != text || text.find('\0') != std::string::npos) {
     throw InputError("{}: it is not UTF-8 text; save it as that", path.string());
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::ranges::replace(text, '\r', '\n');
   std::vector<std::string> names;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines >> std::ws, line);) {
-    names.push_back(line.substr(0, line.find_last_not_of(" \t") + 1));
+  for (const std::string& line : split_lines(text)) {
+    const std::size_t first = line.find_first_not_of(" \t\v\f");
+    if (first == std::string::npos) continue;
+    names.push_back(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
   }
   if (names.empty()) throw InputError("{}: it names no class; write one a line", path.string());
   return names;

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "models/base/text.hpp"
 #include "models/image/image.hpp"
 #include "sim/engine/built_rtl.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/text.hpp"
 #include "sim/debug/gdb_server.hpp"
 #include "sim/trace/listing.hpp"
 #include "sw/assembler/context.hpp"
@@ -98,14 +99,14 @@ void watch(const Dump& range, std::vector<sim::WatchedWord>& words) {
 
 sim::Trigger parse_trigger(const Image& image, const Settings& settings, const std::string& text) {
   if (text.empty()) return {};
-  const std::string lower = assembler::lower_case(text);
+  const std::string lower = lower_case(text);
   if (!image.address_of(text)) {
     if (lower == "mismatch") {
       if (settings.engine == "lockstep") return {.mismatch = true};
       throw InputError("--at mismatch needs --engine lockstep");
     }
     for (std::uint32_t code = 0; code < 64; ++code) {
-      const std::string name = assembler::lower_case(sim::command_name(isa::Command{code}));
+      const std::string name = lower_case(sim::command_name(isa::Command{code}));
       if (name == lower || name.ends_with(" " + lower)) return {.command = isa::Command{code}};
     }
   }
