@@ -13,6 +13,7 @@ synapsex_library(jobs PUBLIC
   search
   tlm_host
   trace
+  vision
   workers
 )
 target_compile_definitions(jobs PRIVATE SYNAPSEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

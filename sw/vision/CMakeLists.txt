@@ -1,0 +1,1 @@
+synapsex_library(vision FAST PUBLIC base data nn)
