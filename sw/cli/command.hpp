@@ -48,6 +48,7 @@ enum Shared : unsigned {
   kJobs = 16,
   kWaves = 32,  ///< --vcd and --fst
   kAllShared = 63,
+  kRestart = 64,  ///< for a command that resumes
 };
 
 struct Description {

@@ -22,6 +22,7 @@ struct Settings {
   std::uint32_t memory_latency = 20;
   std::filesystem::path vcd;
   std::filesystem::path fst;
+  bool restart = false;  ///< rather than resume a run that was stopped
 
   static int available_cores();
   /// The seed as the NPU's register holds it.
