@@ -1,1 +1,17 @@
-synapsex_library(workers PUBLIC base)
+find_package(ZLIB REQUIRED)
+
+synapsex_library(workers PUBLIC base PRIVATE ZLIB::ZLIB)
+
+option(SYNAPSEX_MPI "Spread work over the ranks of mpirun, if Open MPI is installed" ON)
+if(SYNAPSEX_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(SYNAPSEX_MPI AND MPI_CXX_FOUND)
+  add_subdirectory(mpi)
+  add_dependencies(workers synapsex_mpi)
+  set_source_files_properties(ranks.cpp PROPERTIES COMPILE_DEFINITIONS
+                              SYNAPSEX_MPI_MODULE="$<TARGET_FILE:synapsex_mpi>")
+else()
+  message(STATUS "Building without MPI")
+endif()
