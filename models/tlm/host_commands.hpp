@@ -40,6 +40,11 @@ class Host {
  public:
   Host(const HostOptions& options, HostServices services, Memory& memory);
 
+  /// Replaces the reporter's listener for learning curves.
+  void watch(std::function<void(const Reading&)> reading) {
+    services_.reporter.reading = std::move(reading);
+  }
+
   /// Before each run of a program, once memory has been reset.
   void begin();
   /// False for a command that is not the host's. Throws InputError if it cannot be carried out,

@@ -38,11 +38,21 @@ class DataSet {
 /// The picture to classify, as the bytes that a model takes.
 using InputImage = std::function<std::vector<std::uint8_t>(const nn::Model&)>;
 
+/// One point of a network's learning curves.
+struct Reading {
+  enum Curve { kTrainingLoss, kValidationLoss, kValidationF1, kTunedF1 } curve = kTrainingLoss;
+  std::uint32_t network = 0;
+  /// Epochs done, with a fraction while one is under way; generations for kTunedF1.
+  double position = 0;
+  double value = 0;
+};
+
 /// How long work reports. Called on the thread that runs the command.
 struct Reporter {
   std::function<void(std::string_view stage, double fraction, std::string_view detail)> progress =
       [](std::string_view, double, std::string_view) {};
   std::function<void(std::string_view line)> note = [](std::string_view) {};
+  std::function<void(const Reading&)> reading = [](const Reading&) {};
 };
 
 struct TuneRequest {

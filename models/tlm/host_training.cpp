@@ -43,7 +43,10 @@ void Host::tune(std::uint32_t id, int generations, int population, bool keep_lea
            [&](std::string_view, double fraction, std::string_view detail) {
              outer.progress(fmt::format("tuning network {}", id), fraction, detail);
            },
-           [&](std::string_view line) { outer.note(fmt::format("network {}: {}", id, line)); }}});
+           [&](std::string_view line) { outer.note(fmt::format("network {}: {}", id, line)); },
+           [&](const Reading& best) {
+             outer.reading({best.curve, id, best.position, best.value});
+           }}});
   target.specification = winner.specification;
   target.tuned = true;
   target.resumable = false;  // the search's short run is a poor start for a whole schedule
@@ -78,6 +81,7 @@ void Host::train(std::uint32_t id, int epochs, float learning_rate, int batch) {
   const TrainingImages& images = services_.data->images(target.specification.input);
   const std::string stage = fmt::format("training network {}", id);
   std::string last_score;
+  double epochs_done = 0;
   nn::Trained trained = nn::train(
       target.specification, images.training,
       {.seed = seed_of(id),
@@ -87,13 +91,18 @@ void Host::train(std::uint32_t id, int epochs, float learning_rate, int batch) {
        .cancel = options_.interrupt,
        .on_step =
            [&](const nn::Progress& at) {
-             reporter.progress(stage, (at.epoch - 1 + 1.0 * at.step / at.steps) / at.epochs,
+             epochs_done = at.epoch - 1 + 1.0 * at.step / at.steps;
+             reporter.reading({Reading::kTrainingLoss, id, epochs_done, at.loss});
+             reporter.progress(stage, epochs_done / at.epochs,
                                fmt::format("epoch {}/{}  loss {:.3f}{}", at.epoch, at.epochs,
                                            at.loss, last_score));
            },
        .on_epoch =
            [&](const nn::Epoch& epoch) {
              last_score = fmt::format("  F1 {:.3f}", epoch.validation.scores.f1);
+             reporter.reading({Reading::kValidationLoss, id, epochs_done, epoch.validation.loss});
+             reporter.reading(
+                 {Reading::kValidationF1, id, epochs_done, epoch.validation.scores.f1});
            }});
   if (trained.model.history.best_epoch > 0) reporter.note(summarise(id, trained.model.history));
   target.samples_per_second = trained.samples_per_second;

@@ -8,6 +8,7 @@
 #include "sim/engine/engine_base.hpp"
 #include "sim/engine/external_memory.hpp"
 #include "sim/engine/lockstep.hpp"
+#include "sim/engine/pipeline.hpp"
 #include "sim/engine/verilated_soc.hpp"
 
 namespace synapsex::sim {
@@ -27,7 +28,7 @@ constexpr int kResetCycles = 4;
 
 bool occupied(const std::uint8_t* stall) { return isa::Stall{*stall} == isa::Stall::kNone; }
 
-class RtlEngine final : public EngineBase {
+class RtlEngine final : public EngineBase, public PipelineProbe {
  public:
   explicit RtlEngine(const EngineOptions& options)
       : soc_(make_verilated_soc(options)),
@@ -70,6 +71,22 @@ class RtlEngine final : public EngineBase {
     *signals_.epc = registers.epc;
     *signals_.bad_address = registers.bad_address;
     if (lockstep_) lockstep_->set_registers(registers);
+  }
+
+  [[nodiscard]] Pipeline pipeline() const override {
+    const auto stage = [](std::uint32_t pc, std::uint8_t stall) {
+      return Stage{occupied(&stall) ? pc : 0, isa::Stall{stall}};
+    };
+    const auto filled = [](bool is, std::uint32_t pc) {
+      return is ? Stage{pc, isa::Stall::kNone} : Stage{};
+    };
+    const bool branching = *signals_.x_branches != 0;
+    const bool fetching = !branching && (!decoding() || *signals_.d_moves != 0);
+    return {{filled(fetching, *signals_.fetch_pc), filled(decoding(), *signals_.d_pc),
+             stage(*signals_.x_pc, *signals_.x_stall), stage(*signals_.m_pc, *signals_.m_stall),
+             stage(retirement().pc, *signals_.stall)},
+            branching,
+            *signals_.x_stores != 0 ? std::optional(*signals_.x_address & ~3U) : std::nullopt};
   }
 
   void start_waves(const WaveOptions& options) override {
@@ -208,9 +225,11 @@ class RtlEngine final : public EngineBase {
   [[nodiscard]] std::uint32_t oldest_pc() const {
     if (occupied(signals_.m_stall) || *signals_.m_halts != 0) return *signals_.m_pc;
     if (occupied(signals_.x_stall)) return *signals_.x_pc;
-    const bool decoding =
-        *signals_.d_held != 0 || (*signals_.d_waiting != 0 && *signals_.d_stale == 0);
-    return decoding ? *signals_.d_pc : *signals_.fetch_pc;
+    return decoding() ? *signals_.d_pc : *signals_.fetch_pc;
+  }
+
+  [[nodiscard]] bool decoding() const {
+    return *signals_.d_held != 0 || (*signals_.d_waiting != 0 && *signals_.d_stale == 0);
   }
 
   std::unique_ptr<VerilatedSoc> soc_;

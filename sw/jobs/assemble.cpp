@@ -8,8 +8,13 @@
 #include "sim/trace/listing.hpp"
 #include "sw/assembler/elf.hpp"
 #include "sw/jobs/machine.hpp"
+#include "sw/runtime/runtime.hpp"
 
 namespace synapsex::jobs {
+
+assembler::Options program_options() {
+  return {.library = {{std::string(runtime::kIncludeName), std::string(runtime::include_text())}}};
+}
 
 Image assemble(const std::vector<std::filesystem::path>& sources,
                const std::filesystem::path& output) {

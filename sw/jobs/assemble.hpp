@@ -7,8 +7,12 @@
 #include <vector>
 
 #include "models/image/image.hpp"
+#include "sw/assembler/assembler.hpp"
 
 namespace synapsex::jobs {
+
+/// What lets a program `.include "synapsex.inc"`.
+assembler::Options program_options();
 
 /// Writes the ELF file, and returns what is in it.
 Image assemble(const std::vector<std::filesystem::path>& sources,

@@ -89,7 +89,7 @@ std::string to_csv(const std::vector<SweepRow>& rows) {
 }
 
 std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
-                          const Settings& settings) {
+                          const Settings& settings, report::Point size) {
   constexpr std::string_view kGemm = "gemm-";
   constexpr std::size_t kMostLabels = 20;
   const isa::Configuration& configuration = isa::configuration(settings.configuration);
@@ -123,7 +123,7 @@ std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
       {.title = fmt::format("{0}x{0} array, {1}-bit bus, {2}-cycle memory{3}",
                             configuration.array_size, 8 * configuration.bus_bytes,
                             settings.memory_latency, settings.engine == "tlm" ? ", estimated" : ""),
-       .panel = {760, 560}});
+       .panel = size});
 }
 
 }  // namespace synapsex::jobs

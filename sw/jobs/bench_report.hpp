@@ -6,6 +6,7 @@
 
 #include "sw/jobs/bench.hpp"
 #include "sw/report/json.hpp"
+#include "sw/report/svg.hpp"
 
 namespace synapsex::jobs {
 
@@ -18,6 +19,6 @@ std::string to_csv(const std::vector<SweepRow>& rows);
 
 /// SVG.
 std::string draw_roofline(const std::vector<sim::Measurement>& measurements,
-                          const Settings& settings);
+                          const Settings& settings, report::Point size = {760, 560});
 
 }  // namespace synapsex::jobs

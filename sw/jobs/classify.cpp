@@ -97,6 +97,7 @@ TestResult score(const Classified& classified, const std::vector<int>& labels) {
       continue;
     }
     result.confusion.add(labels[i], verdict.label);
+    result.images.push_back({verdict.image, labels[i], verdict.label, verdict.uncertainty()});
     result.float_accuracy += verdict.float_label == labels[i] ? 1 : 0;
     answers.push_back({verdict.uncertainty(), verdict.label != labels[i]});
     for (const Member& member : verdict.members) {

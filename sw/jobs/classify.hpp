@@ -11,6 +11,9 @@
 
 namespace synapsex::jobs {
 
+/// The uncertainty above which an answer is flagged, by default.
+inline constexpr double kUnsureAbove = 0.4;
+
 struct ClassifyRequest {
   std::vector<std::filesystem::path> images;  ///< a folder stands for the images in it
   ClassifierOptions options;
@@ -33,6 +36,15 @@ struct NetworkAccuracy {
   double accuracy = 0;
 };
 
+struct TestedImage {
+  std::filesystem::path file;
+  int actual = 0;
+  int predicted = 0;
+  double uncertainty = 0;
+
+  void fields(auto& archive) { archive(file, actual, predicted, uncertainty); }
+};
+
 struct TestResult {
   std::vector<std::string> class_names;
   nn::ConfusionMatrix confusion;
@@ -42,6 +54,7 @@ struct TestResult {
   double least_sure_error_rate = 0;
   Compared compared;
   std::vector<std::string> errors;  ///< one for each unreadable image
+  std::vector<TestedImage> images;  ///< what the confusion matrix counts
 };
 
 /// Throws std::runtime_error if lockstep finds a mismatch.

@@ -6,6 +6,7 @@
 #include "models/base/error.hpp"
 #include "models/image/boot_block.hpp"
 #include "sw/assembler/assembler.hpp"
+#include "sw/jobs/assemble.hpp"
 #include "sw/jobs/diagnosis.hpp"
 #include "sw/runtime/runtime.hpp"
 
@@ -65,9 +66,7 @@ void note_recording(const sim::Recording& recording, const sim::WaveRequest& req
 }  // namespace
 
 Image load_program(const std::vector<std::filesystem::path>& files) {
-  return assembler::load_image(
-      files,
-      {.library = {{std::string(runtime::kIncludeName), std::string(runtime::include_text())}}});
+  return assembler::load_image(files, program_options());
 }
 
 std::uint32_t Outcome::result() const { return registers.gpr[boot::kResultRegister]; }

@@ -31,19 +31,6 @@ std::optional<std::uint32_t> parse_number(std::string_view text) {
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-/// A number or a label, and perhaps +number.
-std::uint32_t parse_address(const Image& image, std::string_view text, std::string_view option) {
-  const std::string_view name = text.substr(0, text.find('+'));
-  const std::optional offset = name == text ? 0 : parse_number(text.substr(name.size() + 1));
-  const std::optional base = parse_number(name) ? parse_number(name) : image.address_of(name);
-  if (base && offset) return *base + *offset;
-  std::vector<std::string_view> labels;
-  labels.reserve(image.symbols.size());
-  for (const Symbol& symbol : image.symbols) labels.push_back(symbol.name);
-  throw InputError("{}: '{}' is not an address or a label of the program{}", option, text,
-                   base ? "" : assembler::suggestion(name, labels));
-}
-
 struct Load {
   fs::path file;
   std::uint32_t address = 0;
@@ -279,6 +266,18 @@ class Session {
 };
 
 }  // namespace
+
+std::uint32_t parse_address(const Image& image, std::string_view text, std::string_view option) {
+  const std::string_view name = text.substr(0, text.find('+'));
+  const std::optional offset = name == text ? 0 : parse_number(text.substr(name.size() + 1));
+  const std::optional base = parse_number(name) ? parse_number(name) : image.address_of(name);
+  if (base && offset) return *base + *offset;
+  std::vector<std::string_view> labels;
+  labels.reserve(image.symbols.size());
+  for (const Symbol& symbol : image.symbols) labels.push_back(symbol.name);
+  throw InputError("{}: '{}' is not an address or a label of the program{}", option, text,
+                   base ? "" : assembler::suggestion(name, labels));
+}
 
 RunResult run(const Settings& settings, const RunRequest& request, const Observer& observer) {
   return Session(settings, request, observer).run();

@@ -48,6 +48,9 @@ struct RunResult {
   std::optional<sim::Recording> recording;
 };
 
+/// A number or a label, and perhaps +number. Throws an InputError that begins with `option`.
+std::uint32_t parse_address(const Image& image, std::string_view text, std::string_view option);
+
 RunResult run(const Settings& settings, const RunRequest& request, const Observer& observer);
 
 }  // namespace synapsex::jobs

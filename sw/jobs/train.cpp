@@ -27,6 +27,7 @@ TrainResult train(const Settings& settings, const TrainRequest& request, const O
                       machine.engine().memory(),
                       {request.epochs, request.tune ? request.generations : 0, request.population});
   tlm::Host& host = session.host();
+  host.watch(request.watch);
   TrainResult result{request.program.empty() ? choose_program(*session.data(), observer)
                                              : request.program};
   const Image program = load_program({result.program});

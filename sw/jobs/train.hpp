@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "models/nn/model.hpp"
+#include "models/tlm/host_services.hpp"
 #include "sw/jobs/job.hpp"
 #include "sw/jobs/machine.hpp"
 
@@ -21,6 +23,8 @@ struct TrainRequest {
   int generations = 4;
   int population = 6;
   std::uint64_t max_cycles = kDefaultMaxCycles;
+  /// Hears each point of the learning curves as it is measured.
+  std::function<void(const tlm::Reading&)> watch = [](const tlm::Reading&) {};
 };
 
 struct TrainedNetwork {

@@ -170,6 +170,7 @@ void Tuning::search() {
             generation_ == 0 ? std::vector{space_.start()} : std::vector<Genome>{});
     if (cancelled()) return;
     if (best_.history.best_epoch == 0) continue;
+    request_.reporter.reading({tlm::Reading::kTunedF1, 0, generation_ + 1.0, best_rank_.first});
     request_.reporter.note(
         fmt::format("generation {}: best validation F1 {:.3f} (from {:.3f}); {} networks tried, {} "
                     "dropped early",

@@ -90,7 +90,7 @@ class Classify final : public Command {
   }
 
   jobs::ClassifyRequest request_;
-  double unsure_above_ = 0.4;
+  double unsure_above_ = jobs::kUnsureAbove;
 };
 
 }  // namespace
