@@ -13,6 +13,7 @@ synapsex_library(jobs PUBLIC
   search
   tlm_host
   trace
+  video
   vision
   workers
 )

@@ -11,3 +11,11 @@ if(SYNAPSEX_VIDEO AND FFMPEG_FOUND)
 else()
   message(STATUS "Building without video")
 endif()
+
+find_package(Qt6 QUIET COMPONENTS Gui)
+if(TARGET synapsex_video AND Qt6_FOUND)
+  add_subdirectory(qt)
+  add_dependencies(video synapsex_window)
+  set_source_files_properties(window.cpp PROPERTIES COMPILE_DEFINITIONS
+                              SYNAPSEX_WINDOW_MODULE="$<TARGET_FILE:synapsex_window>")
+endif()

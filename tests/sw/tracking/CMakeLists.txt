@@ -1,0 +1,5 @@
+synapsex_tests(tracking_tests report video vision)
+add_dependencies(tracking_tests synapsex)
+if(TARGET synapsex_window)
+  target_compile_definitions(tracking_tests PRIVATE SYNAPSEX_HAS_WINDOW)
+endif()
