@@ -92,15 +92,15 @@ class Rows {
     const char* at = left_.begin();
     while (true) {
       const char* const start = at;
+      const bool may_end_in_comment = !fields_.empty() && !is_comment();
       for (bool quoted = false; at != left_.end() && !ends_line(*at); ++at) {
         if (*at == '"') quoted = !quoted;
-        if ((*at == between || *at == also) && !quoted) break;
+        if ((*at == between || *at == also || (*at == '#' && may_end_in_comment)) && !quoted) break;
       }
       const std::string_view field = trimmed({start, at});
-      const bool in_comment = !fields_.empty() && (field.starts_with('#') && !is_comment());
-      if (in_comment) at = std::find_if(at, left_.end(), ends_line);
-      if (!in_comment && (!field.empty() || between != ' ')) fields_.push_back(field);
+      if (!field.empty() || between != ' ') fields_.push_back(field);
       if (fields_.size() > kMaxColumns) fail("it has more than {} columns", kMaxColumns);
+      if (at != left_.end() && *at == '#') at = std::find_if(at, left_.end(), ends_line);
       if (at == left_.end() || ends_line(*at)) break;
       ++at;
     }

@@ -22,9 +22,18 @@ constexpr float kClippedMeanSquare = 0.92F;  // of a normal distribution that is
 constexpr float kUsualCorrelation = 0.1F;    // a detector repeats its errors from frame to frame
 constexpr float kSmoothing = 3;
 
+constexpr float kChanceOfTurn = 0.02F;
+constexpr float kErrorOfTurn = 8;  // standard deviations
+
 /// Student's t with two degrees of freedom falls as a power of this. Its heavy tail keeps a track
-/// through a bounce or a half-hidden box.
+/// through a half-hidden box.
 float surprise(float squared_distance) { return 1 + squared_distance / 2; }
+
+/// Of two errors with their variances.
+float density(float x, float x_spread, float y, float y_spread) {
+  const float distance = square(x) / x_spread + square(y) / y_spread;
+  return 1 / (std::sqrt(x_spread * y_spread) * square(surprise(distance)));
+}
 
 }  // namespace
 
@@ -66,6 +75,7 @@ Motion::Motion(const Measurement& first, const Noise& noise)
       velocity_variance_{square(kNewObjectSpeed), square(kNewObjectSpeed), 0, 0} {}
 
 void Motion::predict(float steps, const Noise& noise) {
+  unseen_steps_ += steps;
   for (int axis = 0; axis < 2; ++axis) {
     const float drift = noise.drift()[axis] * steps;
     value_[axis] += velocity_[axis] * steps;
@@ -78,6 +88,17 @@ void Motion::predict(float steps, const Noise& noise) {
 }
 
 Axes Motion::correct(const Measurement& seen, const Noise& noise) {
+  for (int axis = 0; axis < 2; ++axis) {
+    // Noise cannot explain such an error: the object has turned, and its old velocity is no guide.
+    const float miss = square((seen.value[axis] - value_[axis]) / size_);
+    if (miss > square(kErrorOfTurn) * (variance_[axis] + noise.jitter()[axis])) {
+      variance_[axis] += miss;
+      covariance_[axis] += miss / unseen_steps_;
+      velocity_variance_[axis] += 2 * miss / square(unseen_steps_);
+    }
+  }
+  unseen_steps_ = 0;
+
   Axes errors;
   for (int axis = 0; axis < 4; ++axis) {
     const float spread = variance_[axis] + noise.jitter()[axis];
@@ -96,19 +117,26 @@ Axes Motion::correct(const Measurement& seen, const Noise& noise) {
 }
 
 float Motion::reach(int axis, const Noise& noise) const {
-  return size_ * (1 + 5 * std::sqrt(variance_[axis] + noise.jitter()[axis]));
+  return size_ * (1 + 5 * std::sqrt(variance_[axis] + noise.jitter()[axis])) +
+         2 * std::abs(velocity_[axis]);
 }
 
 float Motion::odds(const Measurement& seen, const Noise& noise) const {
-  Axes distances;
-  float volume = 1;
+  Axes errors;
+  Axes spreads;
   for (int axis = 0; axis < 4; ++axis) {
-    const float spread = variance_[axis] + noise.jitter()[axis];
-    distances[axis] = square((seen.value[axis] - value_[axis]) / (axis < 2 ? size_ : 1)) / spread;
-    volume *= spread;
+    errors[axis] = (seen.value[axis] - value_[axis]) / (axis < 2 ? size_ : 1);
+    spreads[axis] = variance_[axis] + noise.jitter()[axis];
   }
-  return 1 / (std::sqrt(volume) * square(surprise(distances[0] + distances[1])) *
-              square(surprise(distances[2] + distances[3])));
+  float place = density(errors[0], spreads[0], errors[1], spreads[1]);
+  if (unseen_steps_ <= 1) {
+    // Or it has bounced, and gone any way from where it was, about as fast as before.
+    const float x = velocity_[0] / size_;
+    const float y = velocity_[1] / size_;
+    place += kChanceOfTurn * density(errors[0] + x, square(kNewObjectSpeed) + square(x),
+                                     errors[1] + y, square(kNewObjectSpeed) + square(y));
+  }
+  return place * density(errors[2], spreads[2], errors[3], spreads[3]);
 }
 
 float Motion::odds(const Motion& backwards, const Noise& noise) const {

@@ -59,6 +59,7 @@ class Motion {
 
  private:
   float size_;
+  float unseen_steps_ = 0;
   Axes value_;
   Axes velocity_{};
   Axes variance_;
