@@ -11,8 +11,6 @@
 namespace synapsex::nn {
 namespace {
 
-constexpr int kWindDownEpochs = 2;
-
 /// Rises from zero while Adam's moments settle, then falls to zero along a cosine.
 double rate_share(long step, long steps) {
   constexpr double kLongestWarmUp = 200;
@@ -135,7 +133,7 @@ Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparam
     }
     const bool may_stop = epoch >= hyper.min_epochs && run.steps_done() >= hyper.min_steps;
     if (may_stop && hyper.patience > 0 && epoch - last_gain >= hyper.patience) {
-      run.wind_down_to(epoch + kWindDownEpochs);
+      run.wind_down_to(epoch + control.wind_down_epochs);
     }
   }
   if (!best) {

@@ -48,6 +48,7 @@ struct Control {
   std::uint64_t seed = 1;
   const std::atomic<bool>* cancel = nullptr;
   std::function<void(const Progress&)> on_step;
+  int wind_down_epochs = 2;  ///< after patience runs out, while the rate falls to zero
 };
 
 struct Diverged : InputError {

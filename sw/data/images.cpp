@@ -80,6 +80,16 @@ LoadedImages read_images(std::span<const fs::path> files, nn::Shape shape, const
   return loaded;
 }
 
+void require_readable(std::span<const std::string> failures) {
+  constexpr std::size_t kMaxListed = 20;
+  if (failures.empty()) return;
+  std::string listed;
+  for (const std::string& failure : failures.first(std::min(failures.size(), kMaxListed))) {
+    listed += "\n  " + failure;
+  }
+  throw InputError("{} image(s) cannot be read; repair or remove them:{}", failures.size(), listed);
+}
+
 bool are_colour(std::span<const fs::path> files, const Effort& effort, const fs::path& cache_key) {
   std::vector<fs::path> sample;
   for (const std::size_t index : spread(files.size(), kColourSample))

@@ -32,6 +32,9 @@ struct LoadedImages {
 LoadedImages read_images(std::span<const std::filesystem::path> files, nn::Shape shape,
                          const Effort& effort, const std::filesystem::path& cache_key = {});
 
+/// Throws InputError, listing the first of these messages, unless there are none.
+void require_readable(std::span<const std::string> failures);
+
 /// Judges by the pixels of a sample, since grey pictures are often stored as RGB.
 bool are_colour(std::span<const std::filesystem::path> files, const Effort& effort,
                 const std::filesystem::path& cache_key = {});

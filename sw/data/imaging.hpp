@@ -28,6 +28,8 @@ class Imaging {
   /// std::runtime_error with the cause.
   [[nodiscard]] virtual Picture decode(std::string_view file,
                                        std::optional<nn::Shape> shape) const = 0;
+  /// Stretched to `shape`, by averaging where it shrinks.
+  [[nodiscard]] virtual Picture resize(const Picture& picture, nn::Shape shape) const = 0;
   /// `extension` picks the format: ".png".
   [[nodiscard]] virtual std::string encode(const Picture& picture,
                                            const std::string& extension) const = 0;

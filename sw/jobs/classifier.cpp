@@ -215,13 +215,15 @@ Classified run_classifier(const Settings& settings, const ClassifierOptions& opt
   return all;
 }
 
+void Compared::add(const sim::Statistics& run) {
+  images += run.instructions_compared > 0 ? 1 : 0;
+  instructions += run.instructions_compared;
+  npu_jobs += run.npu_jobs_compared;
+}
+
 Compared count_compared(std::span<const Verdict> verdicts) {
   Compared compared;
-  for (const Verdict& verdict : verdicts) {
-    compared.images += verdict.statistics.instructions_compared > 0 ? 1 : 0;
-    compared.instructions += verdict.statistics.instructions_compared;
-    compared.npu_jobs += verdict.statistics.npu_jobs_compared;
-  }
+  for (const Verdict& verdict : verdicts) compared.add(verdict.statistics);
   return compared;
 }
 

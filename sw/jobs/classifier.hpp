@@ -43,6 +43,8 @@ struct Compared {
   std::size_t images = 0;
   std::uint64_t instructions = 0;
   std::uint64_t npu_jobs = 0;
+
+  void add(const sim::Statistics& run);
 };
 
 Compared count_compared(std::span<const Verdict> verdicts);

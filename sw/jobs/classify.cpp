@@ -24,21 +24,6 @@ void require_plot_file(const fs::path& plot) {
   if (plot.has_parent_path()) fs::create_directories(plot.parent_path());
 }
 
-std::vector<fs::path> expand_folders(const std::vector<fs::path>& names, const Observer& observer) {
-  std::vector<fs::path> images;
-  for (const fs::path& name : names) {
-    if (std::error_code unreadable; !fs::is_directory(name, unreadable)) {
-      images.push_back(name);
-      continue;
-    }
-    const data::Listing listing = data::list_images(name);
-    if (listing.files.empty()) throw InputError("{}: there are no images in it", name.string());
-    note_skipped(name, listing, observer);
-    images.insert(images.end(), listing.files.begin(), listing.files.end());
-  }
-  return images;
-}
-
 void plot_predictions(const fs::path& plot, const Classified& classified,
                       const Observer& observer) {
   std::vector<report::PlottedPrediction> predictions;

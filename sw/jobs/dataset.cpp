@@ -1,8 +1,16 @@
 #include "sw/jobs/dataset.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "models/base/error.hpp"
 
 namespace synapsex::jobs {
+
+namespace fs = std::filesystem;
 
 data::SampleSummary write_dataset(const Settings& settings, data::SampleRequest request,
                                   const Observer& observer) {
@@ -24,6 +32,30 @@ void note_skipped(const std::filesystem::path& folder, const data::Listing& list
   if (listing.skipped == 0) return;
   observer.note(
       fmt::format("{}: skipped {} stray or hidden file(s)", folder.string(), listing.skipped));
+}
+
+std::vector<fs::path> expand_folders(const std::vector<fs::path>& names, const Observer& observer) {
+  std::vector<fs::path> images;
+  for (const fs::path& name : names) {
+    if (std::error_code unreadable; !fs::is_directory(name, unreadable)) {
+      images.push_back(name);
+      continue;
+    }
+    const data::Listing listing = data::list_images(name);
+    if (listing.files.empty()) throw InputError("{}: there are no images in it", name.string());
+    note_skipped(name, listing, observer);
+    images.insert(images.end(), listing.files.begin(), listing.files.end());
+  }
+  return images;
+}
+
+void require_writable_folder(const fs::path& folder, std::string_view option) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw InputError("{}: files cannot be saved there: {}; give {} another folder", folder.string(),
+                     error ? error.message() : std::strerror(errno), option);
+  }
 }
 
 data::ClassFolders survey_classes(const std::filesystem::path& folder, const Observer& observer) {

@@ -18,6 +18,13 @@ data::Effort file_effort(const Settings& settings, const Observer& observer, std
 void note_skipped(const std::filesystem::path& folder, const data::Listing& listing,
                   const Observer& observer);
 
+/// Each folder among `names` stands for the images in it.
+std::vector<std::filesystem::path> expand_folders(const std::vector<std::filesystem::path>& names,
+                                                  const Observer& observer);
+
+/// Makes the folder. Throws InputError, naming `option`, if files cannot be written in it.
+void require_writable_folder(const std::filesystem::path& folder, std::string_view option);
+
 /// Lists a folder of classes, and tells the user what was left out.
 data::ClassFolders survey_classes(const std::filesystem::path& folder, const Observer& observer);
 

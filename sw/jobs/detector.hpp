@@ -14,17 +14,18 @@
 
 namespace synapsex::jobs {
 
-/// In the model folder.
-inline constexpr const char* kDetectorFile = "detector.safetensors";
-
 struct DetectorOptions {
   std::filesystem::path program;  ///< empty: asm/detection.asm
+  std::string prefix = "detector";
   double min_score = 0.3;
   double max_overlap = 0.5;  ///< of two boxes of one class that overlap more, the weaker goes
   std::uint32_t max_boxes = 300;
 
-  void fields(auto& archive) { archive(program, min_score, max_overlap, max_boxes); }
+  void fields(auto& archive) { archive(program, prefix, min_score, max_overlap, max_boxes); }
 };
+
+/// Throws InputError if `settings.model` has no usable detector.
+std::vector<std::string> detector_classes(const Settings& settings, const DetectorOptions& options);
 
 /// The weights are read and quantised once. Like every engine, it belongs to one thread.
 class Detector {

@@ -5,6 +5,7 @@
 #include "sw/jobs/host_files.hpp"
 #include "sw/jobs/onnx.hpp"
 #include "sw/search/tuner.hpp"
+#include "sw/vision/letterbox.hpp"
 
 namespace synapsex::jobs {
 
@@ -17,6 +18,7 @@ struct HostSession::State {
   data::Picture picture{.shape = nn::Specification().input};
   onnx::Tensor tensor;  ///< in its place, from a .npy or .pb file
   std::string unsuitable_tensor;
+  std::vector<std::uint8_t> input;  ///< used while there is no image
 };
 
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
@@ -65,8 +67,13 @@ void HostSession::set_image(const std::filesystem::path& image) {
   state_->image = image;
 }
 
+void HostSession::set_input(std::vector<std::uint8_t> bytes) {
+  state_->image.clear();
+  state_->input = std::move(bytes);
+}
+
 std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
-  if (state_->image.empty()) return {};
+  if (state_->image.empty()) return state_->input;
   try {
     if (onnx::is_tensor_file(state_->image)) {
       return tensor_input(state_->tensor, state_->image, model);
@@ -75,13 +82,16 @@ std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
     state_->unsuitable_tensor = error.what();
     throw;
   }
+  const nn::Shape shape = model.network.graph.layers.front().shape;
+  if (model.preprocessing == vision::kPreprocessing) {
+    return vision::letterbox(data::read_image(state_->image), shape).pixels;
+  }
   if (model.preprocessing != data::kPreprocessing) {
     throw InputError(
         "the network needs the preprocessing '{}', and this SynapseX has '{}'; "
         "upgrade, or train again",
         model.preprocessing, data::kPreprocessing);
   }
-  const nn::Shape shape = model.network.graph.layers.front().shape;
   require_picture_input(shape, state_->image);
   if (state_->picture.shape != shape) state_->picture = data::read_image(state_->image, shape);
   return state_->picture.pixels;

@@ -36,6 +36,8 @@ class HostSession {
 
   /// Makes this the image for the runs that follow. Throws InputError if it cannot be read.
   void set_image(const std::filesystem::path& image);
+  /// In its place, bytes that the network takes as they are.
+  void set_input(std::vector<std::uint8_t> bytes);
   /// That image, as `model` takes it.
   std::vector<std::uint8_t> input_for(const nn::Model& model);
   /// Why a network could not take the tensor given as that image, or nothing.

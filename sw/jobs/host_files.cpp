@@ -1,21 +1,15 @@
 #include "sw/jobs/host_files.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
-
 #include "models/base/error.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/dataset.hpp"
 #include "sw/report/manifest.hpp"
+#include "sw/vision/network.hpp"
 
 namespace synapsex::jobs {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMaxListedFailures = 20;
 
 }  // namespace
 
@@ -61,15 +55,10 @@ const tlm::TrainingImages& FolderData::images(nn::Shape shape) {
 nn::ImageSet FolderData::read(const data::ClassFolders& found, nn::Shape shape) const {
   data::LoadedImages loaded = data::read_images(
       found.files, shape, file_effort(settings_, observer_, "reading images"), found.folder);
-  if (!loaded.failures.empty()) {
-    std::string message =
-        fmt::format("{} image(s) cannot be read; repair or remove them:", loaded.failures.size());
-    std::size_t listed = 0;
-    for (const auto& [index, failure] : loaded.failures) {
-      if (listed++ < kMaxListedFailures) message += "\n  " + failure;
-    }
-    throw InputError("{}", message);
-  }
+  std::vector<std::string> failures;
+  failures.reserve(loaded.failures.size());
+  for (const auto& [index, failure] : loaded.failures) failures.push_back(failure);
+  data::require_readable(failures);
   return {shape, std::move(loaded.pixels), found.labels, found.class_names};
 }
 
@@ -78,7 +67,15 @@ FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer ob
 
 tlm::ModelSet FolderStorage::load(const std::string& prefix) {
   tlm::ModelSet& set = loaded_[prefix];
-  if (set.empty()) set = report::load_set(source(prefix));
+  if (!set.empty()) return set;
+  const report::SetLocation location = source(prefix);
+  const fs::path detector = vision::detector_file(location.folder, location.stem);
+  if (std::error_code absent;
+      location.stem.starts_with(vision::kDetectorPrefix) && fs::exists(detector, absent)) {
+    set = {{0, std::make_shared<const nn::Model>(vision::load_detector(detector))}};
+  } else {
+    set = report::load_set(location);
+  }
   return set;
 }
 
@@ -89,14 +86,7 @@ const nn::Model& FolderStorage::describe(const std::string& prefix, std::uint32_
   return *set[id];
 }
 
-void FolderStorage::require_writable() {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error || access(folder_.c_str(), W_OK) != 0) {
-    throw InputError("{}: weights cannot be saved there: {}; give --model another folder",
-                     folder_.string(), error ? error.message() : std::strerror(errno));
-  }
-}
+void FolderStorage::require_writable() { require_writable_folder(folder_, "--model"); }
 
 void FolderStorage::save(const std::string& prefix, const tlm::ModelSet& set) {
   loaded_.clear();

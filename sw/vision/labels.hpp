@@ -26,10 +26,24 @@ struct Object {
   bool operator==(const Object&) const = default;
 };
 
-/// What was wrong with some boxes, but not so wrong as to stop.
-struct Repairs {
-  std::size_t clipped = 0;
-  std::size_t empty = 0;  ///< skipped, because they have no area inside the picture
+/// Admits the boxes of one data set, and counts those that it had to change.
+class Repairs {
+ public:
+  /// Appends the part of `object` that is inside the picture, if that has an area. `written` holds
+  /// the file's own four numbers, as fractions.
+  void admit(Object object, const Box& written, std::vector<Object>& objects);
+  /// Throws InputError if the boxes make sense only when their last two numbers are a corner.
+  void require_sizes(std::string_view name) const;
+
+  [[nodiscard]] std::size_t clipped() const { return clipped_; }
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
+
+ private:
+  std::size_t boxes_ = 0;
+  std::size_t clipped_ = 0;
+  std::size_t skipped_ = 0;
+  std::size_t far_outside_ = 0;
+  std::size_t like_corners_ = 0;
 };
 
 /// One image's lines of `class x y width height` or `class x1 y1 x2 y2 x3 y3 ...`.

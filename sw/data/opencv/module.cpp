@@ -141,6 +141,20 @@ class OpenCvImaging final : public Imaging {
     return to_picture(shape ? stretch(image, *shape) : image);
   }
 
+  [[nodiscard]] Picture resize(const Picture& picture, nn::Shape shape) const override {
+    cv::Mat image = cv::Mat(picture.pixels).reshape(picture.shape.channels, picture.shape.height);
+    // Averaging by a whole factor is several times faster than by a fraction.
+    while (image.cols >= 2 * shape.width && image.rows >= 2 * shape.height && image.cols % 2 == 0 &&
+           image.rows % 2 == 0) {
+      cv::resize(image, image, image.size() / 2, 0, 0, cv::INTER_AREA);
+    }
+    image = stretch(image, {shape.height, shape.width, picture.shape.channels});
+    if (image.channels() != shape.channels) {
+      cv::cvtColor(image, image, shape.channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
+    }
+    return {shape, std::vector(image.data, image.data + shape.size())};
+  }
+
   [[nodiscard]] std::string encode(const Picture& picture,
                                    const std::string& extension) const override {
     const cv::Mat rgb =

@@ -1,0 +1,39 @@
+// Recognises YOLO and COCO data from its folders. docs/detection.md lists the layouts.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sw/vision/labels.hpp"
+
+namespace synapsex::vision {
+
+/// Where one set of labelled images is.
+struct Source {
+  std::filesystem::path labels;  ///< a COCO file, or a folder of YOLO files
+  std::filesystem::path images;  ///< empty for COCO, whose images are found by their names
+  std::filesystem::path names;   ///< of YOLO's classes; may be empty
+
+  [[nodiscard]] bool is_coco() const { return images.empty(); }
+};
+
+struct Layout {
+  std::optional<Source> whole;  ///< if it is one set; else any of the rest
+  std::optional<Source> training;
+  std::optional<Source> validation;
+  std::optional<Source> test;
+};
+
+/// `place` is a folder, a COCO file or a data.yaml. All is empty if it has no labels.
+Layout find_layout(const std::filesystem::path& place);
+
+/// The class names of a YOLO source; none if no file gives them.
+std::vector<std::string> read_class_names(const Source& source);
+
+/// The file of each image that `coco_file` lists. Throws InputError if there are none to be found.
+std::vector<std::filesystem::path> find_coco_images(const std::filesystem::path& coco_file,
+                                                    const std::vector<CocoImage>& images);
+
+}  // namespace synapsex::vision
