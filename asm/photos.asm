@@ -18,7 +18,8 @@ network:
 
         OP_NEUR CONFIG_ANN $t0 AUGMENT true 8 20        # mirror, move 8 pixels, turn 20 degrees
         OP_NEUR CONFIG_ANN $t0 PATIENCE 0               # a few photos give too noisy an F1 to stop on
-        OP_NEUR TRAIN_ANN $t0 60 0.005 16
+        OP_NEUR CONFIG_ANN $t0 LEARNING_RATE 0.005      # here and not below, so that --tune may change it
+        OP_NEUR TRAIN_ANN $t0 60 KEEP 16
         ADDI    $t0, $t0, 1
         BGT     $t1, $t0, network
 

@@ -16,6 +16,8 @@ using isa::Op;
 
 constexpr std::uint32_t kBlockBytes = sizeof(isa::CommandBlock);
 constexpr std::string_view kNoWait = "no_wait";
+/// In place of an optional rate or dropout, so that the operands after it can be given.
+constexpr std::string_view kKeep = "KEEP";
 
 /// One word of a syntax string.
 struct Slot {
@@ -161,6 +163,7 @@ Value constant_operand(Expander& x, std::size_t index, const Slot& slot) {
   const Tokens operand = x.operands[index];
   switch (slot.type) {
     case 'f':
+      if (!slot.fallback.empty() && spells(operand, kKeep)) return fallback_value(slot);
       return fraction(operand, slot);
     case 's':
       return file_name(x, operand);

@@ -160,6 +160,16 @@ TEST_CASE("tuning replaces the network, and a rate in TRAIN_ANN wins over it") {
   CHECK(project.test().confusion.scores().accuracy == 1);
 }
 
+TEST_CASE("KEEP gives TRAIN_ANN a batch, and leaves the rate to be tuned") {
+  Project project;
+  const std::string source = after_building("CONFIG_ANN 0 LEARNING_RATE 1e-7|TRAIN_ANN 0 1 keep 5");
+  const nn::Hyperparameters kept = project.train(source).networks.at(0).model->specification.hyper;
+  CHECK(kept.learning_rate == 1e-7F);
+  CHECK(kept.batch == 5);
+  const auto tuned = project.train(source, {.tune = true});
+  CHECK(tuned.networks.at(0).model->specification.hyper.learning_rate > 1e-7F);
+}
+
 TEST_CASE("the shipped programs train what they say") {
   Project project;
   SUBCASE("tuning.asm writes a project") {
