@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "models/base/error.hpp"
 #include "models/nn/builder.hpp"
@@ -175,6 +176,12 @@ std::string encode_checkpoint(const Model& model) {
     bytes.append(reinterpret_cast<const char*>(values.data()), tensor.bytes());
   }
   return bytes;
+}
+
+Model decode_checkpoint(std::string bytes) {
+  const std::uint64_t size = bytes.size();
+  std::istringstream stream(std::move(bytes));
+  return read(stream, size, true);
 }
 
 Model load_checkpoint(const std::filesystem::path& path) { return load(path, true); }

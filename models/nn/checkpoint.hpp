@@ -13,6 +13,9 @@ inline constexpr int kCheckpointVersion = 1;
 /// The file's bytes. The same model always gives the same bytes.
 std::string encode_checkpoint(const Model& model);
 
+/// The inverse, for bytes that `encode_checkpoint` made.
+Model decode_checkpoint(std::string bytes);
+
 /// Throws InputError, naming the file, if it is missing, truncated, inconsistent or too new.
 Model load_checkpoint(const std::filesystem::path& path);
 

@@ -7,6 +7,7 @@
 #include "models/base/error.hpp"
 #include "models/isa/configuration.hpp"
 #include "sw/cli/command.hpp"
+#include "sw/workers/ranks.hpp"
 
 namespace synapsex::cli {
 namespace {
@@ -32,9 +33,10 @@ std::vector<Option> shared_options(unsigned shared, jobs::Settings& settings) {
       {kJobs,
        {.name = "--jobs",
         .value = &settings.jobs,
-        .help = "Worker processes or threads",
+        .help = "Worker processes or threads; under mpirun, of each rank",
         .least = 1,
         .most = 512}},
+      {kRestart, {"--restart", &settings.restart, "Begin again, rather than resume a stopped run"}},
       {kWaves, {"--vcd", &settings.vcd, "Write the RTL's waveform as VCD", "FILE"}},
       {kWaves, {"--fst", &settings.fst, "Write the RTL's waveform as FST", "FILE"}}};
   std::vector<Option> options;
@@ -111,6 +113,12 @@ void add_option(CLI::App& app, const Option& option) {
 
 int execute(Command& command, bool json) {
   Terminal terminal(json);
+  if (const int cores = jobs::Settings::available_cores();
+      workers::under_mpirun() && command.settings.jobs > cores) {
+    terminal.note(fmt::format(
+        "--jobs is {0}, and this rank may use {1} core(s); give mpirun --map-by slot:PE={0}",
+        command.settings.jobs, cores));
+  }
   try {
     const int status = command.run(terminal);
     if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
@@ -137,6 +145,7 @@ int run_command_line(int argc, const char* const* argv) {
   Command* chosen = nullptr;
   const std::vector<std::unique_ptr<Command>> commands = all_commands();
   for (const std::unique_ptr<Command>& command : commands) {
+    if (workers::under_mpirun()) command->settings.jobs = 1;
     const Description description = command->describe();
     CLI::App& sub =
         *app.add_subcommand(std::string(description.name), std::string(description.summary));

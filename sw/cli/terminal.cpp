@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "sw/workers/ranks.hpp"
+
 namespace synapsex::cli {
 namespace {
 
@@ -60,6 +62,7 @@ Terminal::Terminal(bool json)
   struct sigaction action {};
   action.sa_handler = on_interrupt;  // no SA_RESTART, so a wait for input ends too
   sigaction(SIGINT, &action, nullptr);
+  if (workers::under_mpirun()) sigaction(SIGTERM, &action, nullptr);  // its word for Ctrl-C
   std::signal(SIGXFSZ, SIG_IGN);  // past a file size limit, the write fails with a message
 }
 

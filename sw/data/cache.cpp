@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 #include <unordered_map>
 
 #include "models/base/error.hpp"
@@ -19,14 +20,8 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr int kCacheVersion = 1;
+constexpr auto kCoarsestTick = 2000ms;  // of a file system's times
 constexpr auto kKeptUnused = std::chrono::days(30);
-
-fs::path cache_folder() {
-  const char* xdg = std::getenv("XDG_CACHE_HOME");
-  if (xdg != nullptr && xdg[0] == '/') return fs::path(xdg) / "synapsex";
-  const char* home = std::getenv("HOME");
-  return home != nullptr && home[0] == '/' ? fs::path(home) / ".cache/synapsex" : fs::path();
-}
 
 std::string_view as_text(const auto* data, std::size_t bytes) {
   return {reinterpret_cast<const char*>(data), bytes};
@@ -41,7 +36,7 @@ Stamp stamp(const fs::path& file) {
   const timespec changed = status.st_ctim;
   const auto age = std::chrono::system_clock::now().time_since_epoch() -
                    std::chrono::seconds(changed.tv_sec) - std::chrono::nanoseconds(changed.tv_nsec);
-  if (std::chrono::abs(age) < (changed.tv_nsec == 0 ? 2000ms : 20ms)) return kNoStamp;
+  if (std::chrono::abs(age) < (changed.tv_nsec == 0 ? kCoarsestTick : 20ms)) return kNoStamp;
   const std::int64_t state[] = {static_cast<std::int64_t>(status.st_ino),
                                 status.st_size,
                                 status.st_mtim.tv_sec,
@@ -49,6 +44,30 @@ Stamp stamp(const fs::path& file) {
                                 changed.tv_sec,
                                 changed.tv_nsec};
   return std::hash<std::string>{}(file.filename().string().append(as_text(state, sizeof state)));
+}
+
+Stamp settled_stamp(const fs::path& file) {
+  constexpr auto kStep = 20ms;
+  for (auto waited = 0ms;; waited += kStep) {
+    std::error_code missing;
+    const Stamp found = stamp(file);
+    if (found != kNoStamp || !fs::exists(file, missing) || waited > kCoarsestTick) return found;
+    std::this_thread::sleep_for(kStep);
+  }
+}
+
+fs::path cache_folder() {
+  const char* xdg = std::getenv("XDG_CACHE_HOME");
+  if (xdg != nullptr && xdg[0] == '/') return fs::path(xdg) / "synapsex";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && home[0] == '/' ? fs::path(home) / ".cache/synapsex" : fs::path();
+}
+
+void remove_unused_cache_files() try {
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache_folder())) {
+    if (fs::file_time_type::clock::now() - entry.last_write_time() > kKeptUnused) fs::remove(entry);
+  }
+} catch (const fs::filesystem_error&) {  // no cache folder, or a read-only one
 }
 
 Cache::Cache(const fs::path& key, nn::Shape shape) : image_bytes_(shape.size()) {
@@ -88,9 +107,7 @@ std::vector<std::size_t> Cache::fill(std::span<const Stamp> stamps,
 void Cache::store(std::span<const Stamp> stamps, std::span<const std::uint8_t> pixels) const try {
   if (file_.empty()) return;
   fs::create_directories(file_.parent_path());
-  for (const fs::directory_entry& entry : fs::directory_iterator(file_.parent_path())) {
-    if (fs::file_time_type::clock::now() - entry.last_write_time() > kKeptUnused) fs::remove(entry);
-  }
+  remove_unused_cache_files();
   std::string records;
   records.reserve(stamps.size_bytes() + pixels.size());
   for (std::size_t i = 0; i < stamps.size(); ++i) {

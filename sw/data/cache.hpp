@@ -18,6 +18,14 @@ inline constexpr Stamp kNoStamp = 0;
 /// kNoStamp if the file is missing, or so fresh that another change might not show in its times.
 Stamp stamp(const std::filesystem::path& file);
 
+/// The same, but it waits out a fresh file, which takes two seconds at most.
+Stamp settled_stamp(const std::filesystem::path& file);
+
+/// Empty if the user has none.
+std::filesystem::path cache_folder();
+/// Those that have not been touched for 30 days.
+void remove_unused_cache_files();
+
 class Cache {
  public:
   /// An empty key gives a cache that holds nothing.

@@ -6,6 +6,7 @@
 #include "models/nn/calibration.hpp"
 #include "models/nn/checkpoint.hpp"
 #include "sim/trace/wave_file.hpp"
+#include "sw/jobs/resume.hpp"
 #include "sw/workers/workers.hpp"
 
 namespace synapsex::jobs {
@@ -102,8 +103,15 @@ std::vector<sim::Measurement> measure_all(const Settings& settings, const BenchR
                                           std::vector<MeasureTask::Request> jobs,
                                           const Observer& observer) {
   for (std::size_t i = 1; i < jobs.size(); ++i) jobs[i].settings.vcd = jobs[i].settings.fst = "";
+  RunIdentity identity("bench", settings);
+  identity.add(request, jobs.size());
+  identity.add_file(request.shapes);
+  for (const std::filesystem::path& network : request.networks) identity.add_file(network);
+  workers::Journal journal(identity.journal(observer));
+  for (MeasureTask::Request& job : jobs) job.settings.jobs = 1;  // a resumed run may have others
   return workers::map<MeasureTask>(
-      {settings.jobs, observer.interrupt}, {request, settings.seed}, jobs, [&](std::size_t done) {
+      {settings.jobs, observer.interrupt, &journal}, {request, settings.seed}, jobs,
+      [&](std::size_t done) {
         observer.progress({"Measuring",
                            static_cast<double>(done) / static_cast<double>(jobs.size()),
                            fmt::format("{} of {}", done, jobs.size())});

@@ -6,6 +6,7 @@
 #include "models/base/error.hpp"
 #include "models/nn/inference.hpp"
 #include "sw/jobs/host.hpp"
+#include "sw/jobs/resume.hpp"
 #include "sw/report/saved_set.hpp"
 #include "sw/workers/workers.hpp"
 
@@ -176,7 +177,8 @@ Classifier::Setup make_setup(const Settings& settings, const ClassifierOptions& 
 
 Classified run_classifier(const Settings& settings, const ClassifierOptions& options,
                           std::span<const fs::path> images, const Observer& observer,
-                          const std::function<void(const std::vector<std::string>&)>& on_classes) {
+                          const std::function<void(const std::vector<std::string>&)>& on_classes,
+                          workers::Journal* journal) {
   Classifier::Setup setup = make_setup(settings, options);
   const bool records = !settings.vcd.empty() || !settings.fst.empty();
   for (const fs::path& waves : {settings.vcd, settings.fst}) {
@@ -211,7 +213,7 @@ Classified run_classifier(const Settings& settings, const ClassifierOptions& opt
     setup.settings.vcd = setup.settings.fst = fs::path();
   }
   setup.settings.jobs = 1;
-  workers::stream<Classifier>({settings.jobs, observer.interrupt}, setup, next, accept);
+  workers::stream<Classifier>({settings.jobs, observer.interrupt, journal}, setup, next, accept);
   return all;
 }
 
@@ -219,6 +221,17 @@ void Compared::add(const sim::Statistics& run) {
   images += run.instructions_compared > 0 ? 1 : 0;
   instructions += run.instructions_compared;
   npu_jobs += run.npu_jobs_compared;
+}
+
+RunIdentity identify_classifier(const Settings& settings, const ClassifierOptions& options,
+                                std::span<const fs::path> images) {
+  const Classifier::Setup setup = make_setup(settings, options);
+  RunIdentity identity("classify", settings);
+  identity.add(setup.options);
+  identity.add_program(load_program({setup.options.program}),
+                       options.prefix.empty() ? setup.default_prefix : options.prefix);
+  for (const fs::path& image : images) identity.add_file(image);
+  return identity;
 }
 
 Compared count_compared(std::span<const Verdict> verdicts) {

@@ -12,7 +12,13 @@
 #include "sw/jobs/machine.hpp"
 #include "sw/jobs/verdict.hpp"
 
+namespace synapsex::workers {
+class Journal;
+}
+
 namespace synapsex::jobs {
+
+class RunIdentity;
 
 struct ClassifierOptions {
   std::filesystem::path program;  ///< empty: asm/classification.asm
@@ -36,7 +42,12 @@ struct Classified {
 Classified run_classifier(
     const Settings& settings, const ClassifierOptions& options,
     std::span<const std::filesystem::path> images, const Observer& observer,
-    const std::function<void(const std::vector<std::string>&)>& on_classes = [](const auto&) {});
+    const std::function<void(const std::vector<std::string>&)>& on_classes = [](const auto&) {},
+    workers::Journal* journal = nullptr);
+
+/// Of a run_classifier call: the program, the weights and the images.
+RunIdentity identify_classifier(const Settings& settings, const ClassifierOptions& options,
+                                std::span<const std::filesystem::path> images);
 
 /// What lockstep compared over some verdicts.
 struct Compared {

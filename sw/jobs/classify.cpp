@@ -7,6 +7,7 @@
 #include "models/base/files.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/dataset.hpp"
+#include "sw/jobs/resume.hpp"
 #include "sw/report/figures.hpp"
 
 namespace synapsex::jobs {
@@ -104,7 +105,8 @@ TestResult score(const Classified& classified, const std::vector<int>& labels) {
 
 /// Runs a few images again on the RTL, and holds them to what the tlm engine alone said.
 Compared check_in_lockstep(Settings settings, const TestRequest& request,
-                           std::vector<Verdict> verdicts, const Observer& observer) {
+                           std::vector<Verdict> verdicts, const Observer& observer,
+                           workers::Journal& journal) {
   std::erase_if(verdicts, [](const Verdict& verdict) { return !verdict.error.empty(); });
   const std::vector<std::size_t> chosen = data::spread(verdicts.size(), request.checked);
   if (chosen.empty()) return {};
@@ -112,7 +114,9 @@ Compared check_in_lockstep(Settings settings, const TestRequest& request,
   std::ranges::transform(chosen, images.begin(), [&](std::size_t i) { return verdicts[i].image; });
   settings.engine = "lockstep";
   const std::vector<Verdict> again =
-      run_classifier(settings, request.options, images, observer).verdicts;
+      run_classifier(
+          settings, request.options, images, observer, [](const auto&) {}, &journal)
+          .verdicts;
   for (std::size_t i = 0; i < again.size(); ++i) {
     const Verdict& first = verdicts[chosen[i]];
     if (again[i].label != first.label || again[i].members != first.members) {
@@ -142,15 +146,18 @@ TestResult test(const Settings& settings, const TestRequest& request, const Obse
   if (on_model && request.checked > 0) main_run.vcd = main_run.fst = fs::path();
   ClassifierOptions options = request.options;
   options.with_float = true;
+  RunIdentity identity = identify_classifier(settings, options, found.files);
+  identity.add(request.checked);
+  workers::Journal journal(identity.journal(observer));
   Classified classified = run_classifier(
       main_run, options, found.files, observer,
-      [&](const std::vector<std::string>& names) { data::match_classes(found, names); });
+      [&](const std::vector<std::string>& names) { data::match_classes(found, names); }, &journal);
   if (observer.cancelled()) throw std::runtime_error("interrupted");
 
   TestResult result = score(classified, found.labels);
-  result.compared =
-      on_model ? check_in_lockstep(settings, request, std::move(classified.verdicts), observer)
-               : count_compared(classified.verdicts);
+  result.compared = on_model ? check_in_lockstep(settings, request, std::move(classified.verdicts),
+                                                 observer, journal)
+                             : count_compared(classified.verdicts);
   if (!request.plot.empty()) {
     const nn::Scores scores = result.confusion.scores();
     write_file(request.plot,

@@ -1,9 +1,12 @@
 #include "sw/jobs/host.hpp"
 
+#include <list>
+
 #include "models/base/error.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/host_files.hpp"
 #include "sw/jobs/onnx.hpp"
+#include "sw/jobs/resume.hpp"
 #include "sw/search/tuner.hpp"
 #include "sw/vision/letterbox.hpp"
 
@@ -19,6 +22,8 @@ struct HostSession::State {
   onnx::Tensor tensor;  ///< in its place, from a .npy or .pb file
   std::string unsuitable_tensor;
   std::vector<std::uint8_t> input;  ///< used while there is no image
+  /// Kept until the program ends, so that a kill in one search does not cost those before it.
+  std::list<workers::Journal> searches;
 };
 
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
@@ -34,13 +39,20 @@ HostSession::HostSession(const Settings& settings, const HostFiles& files, const
                                                    std::string_view detail) {
     show({std::string(stage), fraction, std::string(detail)});
   };
+  const auto tune = [this, settings, observer](const tlm::TuneRequest& request) {
+    return search::tune(request, [&](const std::string& search) {
+      RunIdentity identity("tune", settings);
+      identity.add(search);
+      return &state_->searches.emplace_back(identity.journal(observer));
+    });
+  };
   state_->host.emplace(
       tlm::HostOptions{isa::configuration(settings.configuration), settings.seed, settings.jobs,
                        overrides, observer.interrupt},
       tlm::HostServices{&state_->storage,
                         data(),
                         [this](const nn::Model& model) { return input_for(model); },
-                        search::tune,
+                        tune,
                         {progress, observer.note}},
       memory);
 }

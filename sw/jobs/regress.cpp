@@ -9,9 +9,11 @@
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
 #include "sim/regress/case_file.hpp"
+#include "sw/jobs/machine.hpp"
 #include "sw/jobs/regress_coverage.hpp"
 #include "sw/jobs/regress_failure.hpp"
 #include "sw/jobs/regress_subject.hpp"
+#include "sw/jobs/resume.hpp"
 #include "sw/jobs/stale_rtl.hpp"
 #include "sw/workers/workers.hpp"
 
@@ -76,16 +78,31 @@ struct FileTask {
   Settings settings;
 };
 
+RunIdentity identify(const Settings& settings, const RegressRequest& request) {
+  RunIdentity identity("regress", settings);
+  identity.add(request.files, request.max_cycles, request.programs, request.seconds, request.round,
+               request.configuration, request.memory_latency, request.coverage.empty());
+  identity.add_file(request.image);
+  for (const fs::path& file : request.files) {
+    identity.add_program(load_program({file}));
+    identity.add_file(fs::path(file).replace_extension(".in"));
+  }
+  return identity;
+}
+
 class Regression {
  public:
   Regression(const Settings& settings, const RegressRequest& request, const Observer& observer)
-      : settings_(settings), request_(request), observer_(observer) {}
+      : settings_(settings),
+        request_(request),
+        observer_(observer),
+        journal_(identify(settings, request).journal(observer)) {}
 
   RegressResult run() {
     run_files();
     const bool limited = request_.programs != 0 || request_.seconds > 0 || request_.round;
     if ((request_.files.empty() || limited) && wants_more()) run_rounds();
-    result_.seconds = stopwatch_.seconds();
+    result_.seconds = journal_.seconds();
 
     // Only now, so that the workers do not compete with it.
     for (const auto& [test, explain] : failed_) {
@@ -136,7 +153,7 @@ class Regression {
       take(timed, static_cast<double>(index + 1) / static_cast<double>(subjects.size()));
       return wants_more();
     };
-    workers::stream<FileTask>({settings_.jobs, observer_.interrupt}, settings_, next, done);
+    workers::stream<FileTask>(pool_, settings_, next, done);
   }
 
   void run_rounds() {
@@ -156,7 +173,7 @@ class Regression {
                         covers};
     };
     const auto next = [&](std::size_t index) -> std::optional<sim::Round> {
-      const bool late = request_.seconds > 0 && stopwatch_.seconds() >= request_.seconds;
+      const bool late = request_.seconds > 0 && journal_.seconds() >= request_.seconds;
       if (index > 0 && (request_.round || late || index * length >= programs)) return std::nullopt;
       return round(index);
     };
@@ -182,11 +199,11 @@ class Regression {
         passed[result.configuration].seconds += timed.seconds;
       }
       programs_done += result.totals.programs;
-      take(timed, std::max(request_.seconds > 0 ? stopwatch_.seconds() / request_.seconds : 0,
+      take(timed, std::max(request_.seconds > 0 ? journal_.seconds() / request_.seconds : 0,
                            static_cast<double>(programs_done) / static_cast<double>(programs)));
       return wants_more();
     };
-    workers::stream<RoundTask>({settings_.jobs, observer_.interrupt}, settings_, next, done);
+    workers::stream<RoundTask>(pool_, settings_, next, done);
     for (const auto& [name, sum] : passed) {
       result_.tests.push_back(
           {"random." + name, "rounds that agree", sum.seconds, "",
@@ -198,7 +215,8 @@ class Regression {
   const Settings& settings_;
   const RegressRequest& request_;
   const Observer& observer_;
-  Stopwatch stopwatch_;
+  workers::Journal journal_;  ///< its clock counts earlier runs too
+  workers::Pool pool_{settings_.jobs, observer_.interrupt, &journal_};
   RegressResult result_;
   sim::Coverage coverage_;
   /// The index of each failed test, and the work that explains it.

@@ -1,2 +1,2 @@
-synapsex_library(search PUBLIC base nn tlm_host)
+synapsex_library(search PUBLIC base nn tlm_host workers)
 add_subdirectory(benchmark)

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
-#include <thread>
 
 #include "models/base/error.hpp"
 #include "models/nn/builder.hpp"
-#include "models/nn/team.hpp"
+#include "models/nn/checkpoint.hpp"
 #include "models/nn/trainer.hpp"
 
 namespace synapsex::search {
 namespace {
 
-constexpr int kTrialEpochs = 4;
 constexpr int kTrialTrainingImages = 3200;
 constexpr int kTrialValidationImages = 2000;
 constexpr int kMaxGenerations = 1000;
@@ -38,23 +36,36 @@ nn::ImageSet sample(const nn::ImageSet& images, std::vector<int> indices, int wa
   return chosen;
 }
 
-}  // namespace
-
-Tuning::Tuning(const tlm::TuneRequest& request)
-    : request_(request),
-      space_(request.start, request.keep_learning_rate),
-      max_macs_(std::max(2 * nn::mac_count(nn::build_graph(request.start)), kAlwaysAffordableMacs)),
-      best_{.specification = request.start} {
+workers::Crew<TrialTask> make_crew(const tlm::TuneRequest& request, const JournalSource& journal) {
   const nn::ImageSet& images = *request.images;
   nn::check_images(request.start, images);
   if (request.validation != nullptr) nn::check_images(request.start, *request.validation);
   // The split that training with this seed makes, so that tuning never learns its held-out images.
   const nn::Split split = nn::split_images(images, request.validation,
                                            request.start.hyper.validation_share, request.seed);
-  training_ = sample(images, split.training, kTrialTrainingImages, Random(request.seed));
-  validation_ = sample(request.validation != nullptr ? *request.validation : images,
-                       split.validation, kTrialValidationImages, Random(request.seed));
+  const TrialTask::Setup setup{
+      sample(images, split.training, kTrialTrainingImages, Random(request.seed)),
+      sample(request.validation != nullptr ? *request.validation : images, split.validation,
+             kTrialValidationImages, Random(request.seed)),
+      request.seed};
+  workers::Pool pool{request.threads, request.cancel};
+  if (journal) {
+    const std::size_t hash = std::hash<std::string>{}(
+        workers::pack(setup) + workers::pack(TrialTask::Request{request.start}));
+    pool.journal = journal(fmt::format("{:x} {} {} {}", hash, request.generations,
+                                       request.population, request.keep_learning_rate));
+  }
+  return {pool, setup};
 }
+
+}  // namespace
+
+Tuning::Tuning(const tlm::TuneRequest& request, const JournalSource& journal)
+    : request_(request),
+      space_(request.start, request.keep_learning_rate),
+      crew_(make_crew(request, journal)),
+      max_macs_(std::max(2 * nn::mac_count(nn::build_graph(request.start)), kAlwaysAffordableMacs)),
+      best_{.specification = request.start} {}
 
 Tuning::Genome Tuning::reproduce(std::span<const Genome* const> parents, Random& random) const {
   Genome child;
@@ -90,39 +101,38 @@ double Tuning::median_first_f1() const {
   return scores.empty() ? 0 : scores[scores.size() / 2];
 }
 
-void Tuning::run_trial(std::size_t index, double bar, const std::function<void()>& on_step) {
-  Trial& trial = trials_[index];
-  nn::Specification brief = trial.specification;
-  brief.hyper.epochs = kTrialEpochs;
-  std::atomic<bool> stop = false;
-  int epochs = 0;
-  const auto watch_step = [&](const nn::Progress&) {
-    if (cancelled()) stop = true;
-    on_step();
+void Tuning::run_trials(std::size_t first, double bar) {
+  // The largest first, so that the workers end the generation together.
+  std::vector<std::size_t> order(trials_.size() - first);
+  std::iota(order.begin(), order.end(), first);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) {
+    return nn::mac_count(nn::build_graph(trials_[index].specification));
+  });
+  const auto report = [&](std::size_t finished) {
+    request_.reporter.progress(
+        "tuning", (generation_ + double(finished) / order.size()) / request_.generations,
+        fmt::format("generation {} of {}", generation_ + 1, request_.generations));
   };
-  const auto watch_epoch = [&](const nn::Epoch& epoch) {
-    if (++epochs > 1) return;
-    trial.first_f1 = epoch.validation.scores.f1;
-    trial.dropped = trial.first_f1 < bar;
-    if (trial.dropped) stop = true;
+  const auto next = [&](std::size_t place) -> std::optional<TrialTask::Request> {
+    if (place == order.size()) return {};
+    return {{trials_[order[place]].specification, bar}};
   };
-  nn::Model model;
-  try {
-    model = nn::train(brief, training_,
-                      {request_.seed, 1, &validation_, nullptr, &stop, watch_step, watch_epoch})
-                .model;
-  } catch (const nn::Diverged&) {
-    return;
-  }
-  const nn::Evaluation& score = model.history.best();
-  trial.fitness = score.scores.f1 + 1e-6 / (1 + score.loss);
-
-  const std::scoped_lock lock(best_mutex_);
-  const std::pair rank(trial.fitness, -static_cast<std::ptrdiff_t>(index));
-  if (rank < best_rank_) return;
-  best_rank_ = rank;
-  best_ = std::move(model);
-  best_.specification = trial.specification;
+  const auto done = [&](std::size_t place, const TrialTask::Result& result) {
+    Trial& trial = trials_[order[place]];
+    trial.fitness = result.fitness;
+    trial.first_f1 = result.first_f1;
+    trial.dropped = result.fitness > 0 && result.first_f1 < bar;
+    const std::pair rank(trial.fitness, -static_cast<std::ptrdiff_t>(order[place]));
+    if (trial.fitness > 0 && rank > best_rank_) {
+      best_rank_ = rank;
+      best_ = nn::decode_checkpoint(result.checkpoint);
+      best_.specification = trial.specification;
+    }
+    report(place + 1);
+    return true;
+  };
+  if (!order.empty()) report(0);
+  crew_.stream(next, done);
 }
 
 std::vector<double> Tuning::evaluate(std::span<const Genome> genomes) {
@@ -135,23 +145,7 @@ std::vector<double> Tuning::evaluate(std::span<const Genome> genomes) {
       trials_.push_back({std::move(specification)});
     }
   }
-
-  const int count = trials_.size() - first;
-  std::atomic<std::size_t> next = first;
-  std::atomic<int> finished = 0;
-  const std::function<void()> report = [&, caller = std::this_thread::get_id()] {
-    if (std::this_thread::get_id() != caller) return;
-    request_.reporter.progress(
-        "tuning", (generation_ + double(finished) / count) / request_.generations,
-        fmt::format("generation {} of {}", generation_ + 1, request_.generations));
-  };
-  const int threads = std::min(request_.threads, count);
-  nn::Team(threads).each(threads, [&](int) {
-    for (std::size_t index = next++; index < trials_.size() && !cancelled(); index = next++) {
-      run_trial(index, bar, report);
-      ++finished;
-    }
-  });
+  run_trials(first, bar);
 
   std::vector<double> fitness;
   for (const Genome& genome : genomes) {
@@ -179,13 +173,13 @@ void Tuning::search() {
   }
 }
 
-nn::Model tune(const tlm::TuneRequest& request) {
+nn::Model tune(const tlm::TuneRequest& request, const JournalSource& journal) {
   if (request.generations < 1 || request.generations > kMaxGenerations || request.population < 1 ||
       request.population > kMaxPopulation) {
     throw InputError("tuning needs 1 to {} generations and a population of 1 to {}, not {} and {}",
                      kMaxGenerations, kMaxPopulation, request.generations, request.population);
   }
-  Tuning tuning(request);
+  Tuning tuning(request, journal);
   tuning.search();
   const bool cancelled = request.cancel != nullptr && *request.cancel;
   if (tuning.best().history.best_epoch == 0 && !cancelled) {

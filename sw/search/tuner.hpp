@@ -1,22 +1,25 @@
 // TUNE_GA: a genetic search over dropout, learning rate and structure.
 #pragma once
 
-#include <mutex>
-
 #include "models/tlm/host_services.hpp"
 #include "sw/search/genetic.hpp"
 #include "sw/search/space.hpp"
+#include "sw/search/trial.hpp"
+#include "sw/workers/workers.hpp"
 
 namespace synapsex::search {
 
-/// A tlm::Tuner. The result does not depend on `request.threads`.
-nn::Model tune(const tlm::TuneRequest& request);
+/// Gives the journal for a search, from a text that stands for its images and its size.
+using JournalSource = std::function<workers::Journal*(const std::string& identity)>;
+
+/// For a tlm::Tuner. `request.threads` is the number of workers, and never changes the result.
+nn::Model tune(const tlm::TuneRequest& request, const JournalSource& journal = {});
 
 struct Trial {
   nn::Specification specification;
-  double fitness = 0;    ///< validation F1, and a trifle for a lower loss; 0 if it diverged
-  double first_f1 = 0;   ///< after one epoch
-  bool dropped = false;  ///< stopped after that epoch
+  double fitness = 0;  ///< as in TrialTask::Result
+  double first_f1 = 0;
+  bool dropped = false;  ///< stopped after the first epoch
 };
 
 /// Scores each network by a short training run on a sample of the images.
@@ -25,7 +28,7 @@ class Tuning final : public Species<Space::Genome> {
   using Genome = Space::Genome;
 
   /// `request` must outlive it.
-  explicit Tuning(const tlm::TuneRequest& request);
+  explicit Tuning(const tlm::TuneRequest& request, const JournalSource& journal = {});
 
   Genome generate(Random& random) const override { return space_.draw(random); }
   void mutate(Genome& genome, Random& random) const override { space_.nudge(genome, random); }
@@ -45,16 +48,15 @@ class Tuning final : public Species<Space::Genome> {
   [[nodiscard]] const Trial* find(const nn::Specification& specification) const;
   [[nodiscard]] bool affordable(const nn::Specification& specification) const;
   [[nodiscard]] double median_first_f1() const;
-  void run_trial(std::size_t index, double bar, const std::function<void()>& on_step);
+  /// Runs the trials from `first` on.
+  void run_trials(std::size_t first, double bar);
 
   const tlm::TuneRequest& request_;
   Space space_;
-  nn::ImageSet training_;
-  nn::ImageSet validation_;
+  workers::Crew<TrialTask> crew_;
   std::int64_t max_macs_;
   int generation_ = 0;
   std::vector<Trial> trials_;
-  std::mutex best_mutex_;
   std::pair<double, std::ptrdiff_t> best_rank_;  ///< fitness, then the earlier trial
   nn::Model best_;
 };

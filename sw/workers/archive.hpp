@@ -49,7 +49,8 @@ class Archive {
       std::uint64_t size = value.size();
       transfer(size);
       if constexpr (kReading) value.resize(size);
-      if constexpr (std::is_arithmetic_v<typename T::value_type>) {
+      using Item = typename T::value_type;
+      if constexpr (std::is_trivially_copyable_v<Item> && !kListsFields<Item>) {
         copy(value.data(), size * sizeof value[0]);
       } else {
         for (auto& item : value) transfer(item);

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <exception>
+#include <stdexcept>
 
-#include "models/base/error.hpp"
 #include "models/base/module.hpp"
 #include "sw/workers/children.hpp"
 #include "sw/workers/fingerprint.hpp"
@@ -47,7 +46,7 @@ Ranks::Ranks() {
     world().relay = relay_->socket();
 #else
     if (rank_ == 0) {
-      throw InputError("this build has no MPI; install libopenmpi-dev and build it again");
+      throw std::runtime_error("this build has no MPI; install libopenmpi-dev and build it again");
     }
 #endif
   }

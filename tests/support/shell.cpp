@@ -13,6 +13,7 @@ Ran Shell::run(const std::string& command) const {
   write_file(streams.path() / "script", command);
   const int status =
       std::system(fmt::format(R"(cd '{0}' && ROOT='{1}' PATH='{2}/bin':"$PATH" )"
+                              R"(XDG_CACHE_HOME="${{XDG_CACHE_HOME:-{3}}}" )"
                               "bash -o pipefail '{3}/script' </dev/null >'{3}/out' 2>'{3}/err'",
                               path().string(), SYNAPSEX_SOURCE_DIR, SYNAPSEX_BINARY_DIR,
                               streams.path().string())

@@ -17,7 +17,7 @@ class Bench final : public Command {
     return {"bench",
             "Measure the accelerator's throughput against its roofline",
             "synapsex bench --only resnet8 --gemm 256x256x256 --layers",
-            kEngine | kHardware | kSeed | kJobs | kWaves,
+            kEngine | kHardware | kSeed | kJobs | kWaves | kRestart,
             {{"--only", &request_.only, "A standard workload, such as ann1 or kws", "NAME"},
              {"--gemm", &request_.gemms, "An int8 matrix product", "MxKxN"},
              {"--shapes", &request_.shapes, "Your own layers, one a line", "FILE"},

@@ -8,6 +8,7 @@
 #include "models/base/error.hpp"
 #include "sw/cli/command.hpp"
 #include "sw/jobs/stale_rtl.hpp"
+#include "sw/workers/workers.hpp"
 
 namespace synapsex::cli {
 namespace {
@@ -17,6 +18,7 @@ constexpr const char* kRebuilt = "SYNAPSEX_REBUILT";
 
 /// If the RTL has been edited, builds this program again and becomes the new one.
 void follow_rtl(Terminal& terminal) {
+  if (workers::rank_count() > 1) return;  // the other ranks would stay on the old build
   const std::optional<jobs::StaleRtl> stale = jobs::find_stale_rtl();
   if (!stale || stale->build.empty() || std::getenv(kRebuilt) != nullptr) return;
   terminal.note(fmt::format("{} has changed; building first", stale->file.string()));
@@ -56,7 +58,7 @@ class Regress final : public Command {
         "regress",
         "Test the RTL against the golden model, with random cases or your own programs",
         "synapsex regress --seconds 60 --seed 7 --junit regress.xml",
-        kSeed | kJobs | kWaves | kModel,
+        kSeed | kJobs | kWaves | kModel | kRestart,
         {{.name = "FILE",
           .value = &request_.files,
           .help = "Programs or saved cases; with any, random cases run only if a limit is given",

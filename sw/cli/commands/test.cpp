@@ -10,7 +10,7 @@ class Test final : public Command {
   Description describe() override {
     settings.engine = "tlm";
     return {"test", "Score the trained networks on labelled folders",
-            "synapsex test fashion --limit 1000 --plot confusion.svg", kAllShared,
+            "synapsex test fashion --limit 1000 --plot confusion.svg", kAllShared | kRestart,
             with_classifier_options(
                 {{"DIR", &request_.data, "A folder for each class, or a test/ that has them"},
                  {.name = "--limit",

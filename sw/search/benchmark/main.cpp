@@ -1,6 +1,7 @@
 // Compares TUNE_GA 5 8, from poor starting values, with random search over the same choices for the
 // same processor time. Prints one line of JSON for each seed.
-#include <ctime>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include "models/base/error.hpp"
 #include "sw/data/folders.hpp"
@@ -13,7 +14,13 @@ using namespace synapsex;
 
 constexpr int kSeeds = 5;
 
-double cpu_seconds() { return double(std::clock()) / CLOCKS_PER_SEC; }
+/// A worker counts once it has ended.
+double cpu_seconds() {
+  tms used{};
+  times(&used);
+  return double(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
+         double(sysconf(_SC_CLK_TCK));
+}
 
 nn::Specification poor_start(int classes) {
   using enum isa::LayerKeyword;
@@ -51,15 +58,20 @@ void compare(const nn::ImageSet& images, std::uint64_t seed) {
                                  .population = 8,
                                  .seed = seed};
   const double start = cpu_seconds();
-  search::Tuning tuning(request);
-  tuning.search();
+  double start_f1 = 0;
+  Outcome genetic;
+  {
+    search::Tuning tuning(request);
+    tuning.search();
+    start_f1 = tuning.trials().front().fitness;
+    genetic = {tuning.best().history.best().scores.f1, int(tuning.trials().size())};
+  }
   const double seconds = cpu_seconds() - start;
   const Outcome random = random_search(request, seconds);
   fmt::print(R"({{"seed": {}, "cpu_seconds": {:.1f}, "start_f1": {:.4f}, "genetic_f1": {:.4f}, )"
              R"("genetic_trials": {}, "random_f1": {:.4f}, "random_trials": {}}})"
              "\n",
-             seed, seconds, tuning.trials().front().fitness, tuning.best().history.best().scores.f1,
-             tuning.trials().size(), random.f1, random.trials);
+             seed, seconds, start_f1, genetic.f1, genetic.trials, random.f1, random.trials);
 }
 
 }  // namespace

@@ -3,11 +3,15 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <numeric>
 #include <set>
 
 #include "models/base/error.hpp"
+#include "sw/workers/journal.hpp"
+#include "tests/support/mpirun.hpp"
 #include "tests/support/property.hpp"
+#include "tests/support/shell.hpp"
 
 using namespace synapsex;
 using doctest::Contains;
@@ -99,4 +103,143 @@ TEST_CASE("an interrupt ends a batch whose worker would never answer") {
   const auto results =
       workers::map<Scale>({2, &interrupt}, 1, {5, kHang}, [&](std::size_t) { interrupt = true; });
   CHECK(results.size() == 1);
+}
+
+TEST_CASE("a crew keeps its workers between batches, and replaces those that it abandons") {
+  workers::Crew<Scale> crew({2}, 10);
+  const auto first = crew.map({1, 2});
+  const auto second = crew.map({3, 4});
+  CHECK(second[1].value == 40);
+  CHECK(second[0].process == first[0].process);
+  CHECK(second[1].process == first[1].process);
+  CHECK_THROWS_AS(crew.map({kRefuse, kHang}), InputError);
+  const auto third = crew.map({5, 6});
+  CHECK(third[1].value == 60);
+  CHECK(third[1].process != first[1].process);
+}
+
+TEST_CASE("every rank works, and an error, a death or an abandoned batch leaves them usable" *
+          doctest::skip(!testing::has_mpi())) {
+  const std::string probe = SYNAPSEX_BINARY_DIR "/tests/bin/ranks_probe";
+  CHECK(testing::Shell().output(testing::mpirun(3) + probe + " go abandon go refuse go") ==
+        "012012\n0\n012012\n01 bad input: refused\n012012\n");
+  const std::string died = testing::Shell().output(testing::mpirun(3) + probe + " die");
+  CHECK_CONTAINS(died, "a 'locate' worker of rank 2 died on request");
+}
+
+TEST_CASE("a rank of another build is refused" * doctest::skip(!testing::has_mpi())) {
+  const testing::Shell shell;
+  shell.output("mkdir bin && ln -s '" SYNAPSEX_BINARY_DIR "/lib' lib && cp '" SYNAPSEX_BINARY_DIR
+               "/tests/bin/ranks_probe' bin/a && cp bin/a bin/b && echo >> bin/b");
+  CHECK_CONTAINS(shell.output(testing::mpirun(1) + "bin/a go : -np 1 bin/b go"),
+                 "bad input: rank 1 runs another build than rank 0");
+}
+
+namespace {
+
+/// A run of products, which can be stopped after any number of them.
+struct Journaled {
+  TemporaryFolder folder;
+  std::atomic<bool> interrupt = false;
+  std::string notes;
+  workers::JournalOptions options{.folder = folder.path(),
+                                  .identity = "tens",
+                                  .interrupt = &interrupt,
+                                  .note = [this](std::string_view line) { notes += line; },
+                                  .build = 1};
+
+  /// The results show which run computed them: each has its own factor.
+  std::vector<int> run(int factor, const std::vector<int>& requests, std::size_t stop_after = 0) {
+    interrupt = false;
+    workers::Journal journal(options);
+    std::vector<int> values;
+    for (const Scale::Result& result :
+         workers::map<Scale>({2, &interrupt, &journal}, factor, requests,
+                             [&](std::size_t done) { interrupt = done == stop_after; })) {
+      values.push_back(result.value);
+    }
+    return values;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a stopped run goes on from its journal, which the finished run removes") {
+  Journaled runs;
+  CHECK(runs.run(10, {1, 2, 3, 4, 5}, 2) == std::vector{10, 20});
+  CHECK(runs.notes.empty());
+  CHECK(runs.run(100, {1, 2, 3, 4, 5}, 3) == std::vector{10, 20, 300});
+  CHECK_CONTAINS(runs.notes, "resuming");
+  CHECK(runs.run(1, {1, 2, 3, 4, 5}) == std::vector{10, 20, 300, 4, 5});
+  CHECK(std::filesystem::is_empty(runs.folder.path()));
+}
+
+TEST_CASE("an error keeps the journal, and is not kept in it") {
+  Journaled runs;
+  CHECK_THROWS_AS(runs.run(10, {1, kRefuse}), InputError);
+  CHECK_THROWS_AS(runs.run(10, {1, kRefuse}), InputError);
+  CHECK(runs.run(1, {1, 2}) == std::vector{10, 2});
+}
+
+TEST_CASE("a journal serves no other build, run or request, even under their file's name") {
+  Journaled runs;
+  runs.run(10, {1, 2, 3}, 3);
+  const std::string kept = read_file(runs.options.file());
+  std::vector requests{1, 2, 3};
+  std::vector expected = requests;
+  SUBCASE("build") { runs.options.build = 2; }
+  SUBCASE("identity") { runs.options.identity = "nets"; }
+  SUBCASE("restart") { runs.options.restart = true; }
+  SUBCASE("request") {
+    requests = {1, 7, 3};
+    expected = {10, 7, 3};
+  }
+  write_file(runs.options.file(), kept);
+  CHECK(runs.run(1, requests) == expected);
+}
+
+TEST_CASE("a journal that is cut or damaged anywhere gives the results before that place") {
+  Journaled runs;
+  runs.interrupt = true;
+  const std::vector<std::string> requests{"a", "bb", "ccc"};
+  std::vector<std::size_t> ends;
+  {
+    workers::Journal journal(runs.options);
+    for (const std::string& request : requests) {
+      journal.record(request, request + "!");
+      ends.push_back(file_size(runs.options.file()));
+    }
+  }
+  const std::string whole = read_file(runs.options.file());
+  for (std::size_t place = 0; place < whole.size(); ++place) {
+    std::string flipped = whole;
+    flipped[place] ^= 0x40;
+    for (const std::string& bytes : {whole.substr(0, place), flipped}) {
+      std::ofstream(runs.options.file()) << bytes;
+      workers::Journal journal(runs.options);
+      for (std::size_t i = 0; i < requests.size(); ++i) {
+        REQUIRE(journal.recall(requests[i]).value_or("") ==
+                (ends[i] <= place ? requests[i] + "!" : ""));
+      }
+    }
+  }
+}
+
+TEST_CASE("a journal of version 1 opens, with the time that its run had taken") {
+  Journaled runs;
+  std::filesystem::copy(SYNAPSEX_SOURCE_DIR "/tests/sw/workers/fixtures/version_1.journal",
+                        runs.options.file());
+  workers::Journal journal(runs.options);
+  CHECK(journal.recall("one") == "ten");
+  CHECK(journal.recall("two") == "twenty");
+  CHECK(journal.seconds() >= 3600);
+  CHECK(!journal.recall("three"));
+}
+
+TEST_CASE("a run whose journal cannot be written says so, and goes on") {
+  Journaled runs;
+  write_file(runs.folder.path() / "file", "");
+  runs.options.folder /= "file";
+  CHECK(runs.run(10, {1, 2}) == std::vector{10, 20});
+  CHECK_CONTAINS(runs.notes, "cannot be resumed");
 }
