@@ -7,6 +7,7 @@ synapsex_library(jobs PUBLIC
   engine
   isa
   onnx_models
+  painting
   regress
   report
   runtime

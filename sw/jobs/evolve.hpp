@@ -39,7 +39,7 @@ struct EvolveRequest {
   int size = 64;
   std::string colour_space = "rgb";          ///< or "hls"
   std::array<int, 3> tolerance{32, 32, 32};  ///< of 255; for hue, in degrees
-  int detail = 16;                           ///< cells across the finest grid of input features
+  int detail = 0;  ///< cells across the finest grid of features; 0 for half the size, up to 32
   int population = 32;
   int islands = 4;
   int max_layers = 4;  ///< the input and output layers count
@@ -60,6 +60,7 @@ struct NpuPainting {
   double fitness = 0;
   int largest_difference = 0;  ///< from the float network's picture, in any byte
   std::uint64_t cycles = 0;
+  std::uint64_t jobs_compared = 0;  ///< with the model, on the lockstep engine
 };
 
 struct EvolveResult {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Individual {
   double fitness = 0;
 
   bool operator==(const Individual&) const = default;
+  void fields(auto& archive) { archive(genome, fitness); }
 };
 
 /// The whole state of a search: a copy of it goes on exactly as the original would.
@@ -45,6 +47,7 @@ struct Population {
   std::vector<Individual<Genome>> members;  ///< best first; every fitness is above zero
 
   bool operator==(const Population&) const = default;
+  void fields(auto& archive) { archive(seed, generation, members); }
 };
 
 struct Breeding {
@@ -53,6 +56,7 @@ struct Breeding {
   int immigrants = 1;  ///< generated afresh each generation, besides one for each that died
   int max_parents = 2;
   int tournament = 3;  ///< a parent is the best of this many, drawn at random
+  int breeders = std::numeric_limits<int>::max();  ///< only this many of the best are drawn
 };
 
 namespace detail {
@@ -61,10 +65,11 @@ template <typename Genome>
 Genome breed(const Population<Genome>& population, const Species<Genome>& species,
              const Breeding& breeding, Random& random) {
   std::vector<const Genome*> parents(random.between(1, breeding.max_parents));
+  const std::size_t breeders = std::min<std::size_t>(population.members.size(), breeding.breeders);
   for (const Genome*& parent : parents) {
-    std::size_t rank = population.members.size() - 1;
+    std::size_t rank = breeders - 1;
     for (int round = 0; round < breeding.tournament; ++round) {
-      rank = std::min<std::size_t>(rank, random.below(population.members.size()));
+      rank = std::min<std::size_t>(rank, random.below(breeders));
     }
     parent = &population.members[rank].genome;
   }
