@@ -18,6 +18,7 @@ struct TrackRequest {
   double min_score = 0;         ///< 0: all of a file's boxes, or the detector's default
   std::string columns;          ///< of a detections file
   std::filesystem::path video;  ///< the annotated one
+  std::string prefix = "detector";
   bool show = false;
 };
 

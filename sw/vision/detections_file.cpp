@@ -39,7 +39,9 @@ class Rows {
   }
 
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
-  [[nodiscard]] bool is_comment() const { return fields_[0].starts_with('#'); }
+  [[nodiscard]] bool is_comment() const {
+    return fields_[0].starts_with('#') || fields_[0].starts_with("sep=");
+  }
 
   [[nodiscard]] std::optional<double> try_number(int column) {
     std::string_view field = fields_[column];
@@ -95,7 +97,10 @@ class Rows {
       const bool may_end_in_comment = !fields_.empty() && !is_comment();
       for (bool quoted = false; at != left_.end() && !ends_line(*at); ++at) {
         if (*at == '"') quoted = !quoted;
-        if ((*at == between || *at == also || (*at == '#' && may_end_in_comment)) && !quoted) break;
+        if (quoted) continue;
+        if (*at == between || *at == also) break;
+        // Only after a space, since a spreadsheet's errors start with it too.
+        if (*at == '#' && may_end_in_comment && at[-1] == ' ') break;
       }
       const std::string_view field = trimmed({start, at});
       if (!field.empty() || between != ' ') fields_.push_back(field);

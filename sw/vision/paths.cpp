@@ -1,7 +1,6 @@
 #include "sw/vision/paths.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 namespace synapsex::vision {
 namespace {
@@ -35,8 +34,8 @@ struct Start {
   Motion backwards;
 };
 
-void offer_starts(const Path& piece, const std::vector<Start>& starts, const Timing& timing,
-                  Assignment& assignment) {
+void offer_starts(std::span<const Sighting> piece, const std::vector<Start>& starts,
+                  const Timing& timing, Assignment& assignment) {
   const Sighting& last = piece.back();
   const Motion at_end = follow(piece.begin(), piece.end(), timing);
   auto start = std::ranges::upper_bound(starts, last.frame, {}, &Start::frame);
@@ -69,7 +68,7 @@ Corners corners_of(const Sighting& sighting) {
 }
 
 /// The median distance, in box sizes, of a box from the line between its neighbours.
-float roughness(const Path& path) {
+float roughness(std::span<const Sighting> path) {
   std::vector<float> distances(path.size() - 2);
   for (std::size_t at = 1; at + 1 < path.size(); ++at) {
     const Corners before = corners_of(path[at - 1]);
@@ -90,10 +89,9 @@ float roughness(const Path& path) {
 }
 
 /// How far box `at` is from a line fitted to the boxes within `radius` frames, nearer ones first.
-Corners offset_to_line(const Path& path, std::ptrdiff_t at, float radius) {
+Corners offset_to_line(std::span<const Sighting> path, std::ptrdiff_t at, float radius) {
   const Corners here = corners_of(path[at]);
-  const auto most = static_cast<std::ptrdiff_t>(kMostSmoothingSteps);
-  const std::ptrdiff_t span = std::min(most, static_cast<std::ptrdiff_t>(std::min(radius, 1e6F)));
+  const auto span = static_cast<std::ptrdiff_t>(std::min(radius, kMostSmoothingSteps));
   float weights = 0;
   float times = 0;
   float squared_times = 0;
@@ -124,20 +122,20 @@ Corners offset_to_line(const Path& path, std::ptrdiff_t at, float radius) {
 
 std::vector<Path> join_paths(std::vector<Path> pieces, const Timing& timing) {
   // A lone box has no velocity to go by, and is more often a false alarm than not.
-  const auto can_join = [](const Path& piece) { return piece.size() > 1; };
+  const auto can_join = [](const Path& piece) { return piece.boxes.size() > 1; };
   const auto count = static_cast<int>(pieces.size());
   std::vector<Start> starts;
   for (int at = 0; at < count; ++at) {
     const Path& piece = pieces[at];
     if (!can_join(piece)) continue;
-    const auto& [frame, first] = piece.front();
+    const auto& [frame, first] = piece.boxes.front();
     starts.push_back({frame, first.box.centre_x(), first.label, at,
-                      follow(piece.rbegin(), piece.rend(), timing)});
+                      follow(piece.boxes.rbegin(), piece.boxes.rend(), timing)});
   }
   Assignment assignment;
   assignment.start(count);
   for (const Path& piece : pieces) {
-    if (can_join(piece)) offer_starts(piece, starts, timing, assignment);
+    if (can_join(piece)) offer_starts(piece.boxes, starts, timing, assignment);
     assignment.add_row();
   }
 
@@ -148,18 +146,18 @@ std::vector<Path> join_paths(std::vector<Path> pieces, const Timing& timing) {
     for (int next = assignment.column_of(at); next != Assignment::kNone;
          next = assignment.column_of(next)) {
       const Path piece = std::move(pieces[next]);
-      path.insert(path.end(), piece.begin(), piece.end());
+      path.boxes.insert(path.boxes.end(), piece.boxes.begin(), piece.boxes.end());
     }
   }
   return paths;
 }
 
-void smooth(Path& path, const Timing& timing) {
+void smooth(std::vector<Sighting>& path, const Timing& timing) {
   if (path.size() < kLeastBoxesToSmooth) return;
   const float most_correction = kMostCorrection * roughness(path);
   const float radius = std::min(timing.noise.smoothing_steps(), kMostSmoothingSteps) *
                        static_cast<float>(timing.frames_per_step);
-  Path smoothed = path;
+  std::vector<Sighting> smoothed = path;
   for (std::ptrdiff_t at = 0; at < std::ssize(path); ++at) {
     Box& box = smoothed[at].detection.box;
     const float limit = most_correction * std::sqrt(box.area());

@@ -7,9 +7,6 @@
 
 namespace synapsex::vision {
 
-/// One object's boxes, in frame order.
-using Path = std::vector<Sighting>;
-
 struct Timing {
   Noise noise;
   int frames_per_step = 1;
@@ -25,6 +22,6 @@ struct Timing {
 std::vector<Path> join_paths(std::vector<Path> pieces, const Timing& timing);
 
 /// Removes a detector's jitter. Steady motion, and a path of a few boxes, stay exactly as they are.
-void smooth(Path& path, const Timing& timing);
+void smooth(std::vector<Sighting>& path, const Timing& timing);
 
 }  // namespace synapsex::vision

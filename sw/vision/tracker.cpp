@@ -30,8 +30,8 @@ float Credibility::weight(float score) const {
   return std::max(share * share * share * share, share / 5);
 }
 
-float Credibility::doubt() const {
-  return std::min(1.0F, static_cast<float>(strays_) / kStraysForFullDoubt);
+float Credibility::doubt(bool suspect) const {
+  return suspect ? 1 : std::min(1.0F, static_cast<float>(strays_) / kStraysForFullDoubt);
 }
 
 std::span<const Tracker::Match> Tracker::advance(int frame, std::span<const Detection> detections) {
@@ -51,7 +51,9 @@ std::span<const Tracker::Match> Tracker::advance(int frame, std::span<const Dete
   for (int box = 0; box < std::ssize(detections); ++box) {
     const int row = assignment_.row_of(box);
     if (row == Assignment::kNone) {
-      tracks_.push_back({Motion(measurements_[box], noise_), {begun_++}});
+      const bool suspect = lies_on_trusted(detections[box].box, detections);
+      tracks_.push_back(
+          {Motion(measurements_[box], noise_), {.track = begun_++, .suspect = suspect}});
     } else {
       correct(tracks_[row], measurements_[box]);
     }
@@ -62,7 +64,8 @@ std::span<const Tracker::Match> Tracker::advance(int frame, std::span<const Dete
     if (!track.match.trusted) {
       track.evidence += credibility_.weight(detections[box].score);
       track.match.trusted =
-          track.match.boxes > 1 && track.evidence >= kEvidenceToTrust * credibility_.doubt();
+          track.match.boxes > 1 &&
+          track.evidence >= kEvidenceToTrust * credibility_.doubt(track.match.suspect);
     }
     matches_.push_back(track.match);
   }
@@ -100,6 +103,18 @@ void Tracker::offer_boxes(const Track& track, std::span<const Detection> detecti
                        (detections[box].label == track.label ? 1 : kOddsOfAnotherClass);
     if (odds > 1) assignment_.offer(box, share * std::log(odds));
   }
+}
+
+bool Tracker::lies_on_trusted(const Box& box, std::span<const Detection> detections) const {
+  for (int at = 0; at < std::ssize(detections); ++at) {
+    const int row = assignment_.row_of(at);
+    const Box& other = detections[at].box;
+    if (row != Assignment::kNone && tracks_[row].match.trusted &&
+        2 * intersection(box, other).area() > std::min(box.area(), other.area())) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void Tracker::correct(Track& track, const Measurement& seen) {

@@ -23,8 +23,8 @@ class Credibility {
 
   /// What one box adds to a track's evidence, from 0 to 1.
   [[nodiscard]] float weight(float score) const;
-  /// From 0, if the detector has shown no false alarms, to 1.
-  [[nodiscard]] float doubt() const;
+  /// From 0, if the detector has shown no false alarms, to 1. A suspect track gets 1.
+  [[nodiscard]] float doubt(bool suspect) const;
 
  private:
   double count_ = 0;
@@ -44,6 +44,7 @@ class Tracker {
     int track = 0;         ///< from 0, in the order in which they began
     int boxes = 0;         ///< that the track has had, with this one
     bool trusted = false;  ///< it has enough evidence not to be a false alarm
+    bool suspect = false;  ///< it began on a trusted track's box, as a duplicate would
   };
 
   /// A track ends when it has been missed for more than `max_gap` frames, or `max_gap_steps` steps.
@@ -74,6 +75,7 @@ class Tracker {
   }
   void move_to(int frame);
   void offer_boxes(const Track& track, std::span<const Detection> detections);
+  [[nodiscard]] bool lies_on_trusted(const Box& box, std::span<const Detection> detections) const;
   void correct(Track& track, const Measurement& seen);
 
   int max_gap_;

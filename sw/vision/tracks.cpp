@@ -24,11 +24,11 @@ auto left_to_right(const Detection& each) {
 bool is_object(const Path& path, const Credibility& credibility, std::size_t frames) {
   if (frames <= kOpeningFrames) return true;
   const auto chances = static_cast<float>(frames - kOpeningFrames);
-  if (static_cast<float>(path.size()) < std::min<float>(Tracker::kLeastBoxes, chances / 2)) {
+  if (static_cast<float>(path.boxes.size()) < std::min<float>(Tracker::kLeastBoxes, chances / 2)) {
     return false;
   }
-  float needed = std::min(kEvidenceToKeep * credibility.doubt(), chances / 4);
-  for (auto each = path.begin(); each != path.end() && needed > 0; ++each) {
+  float needed = std::min(kEvidenceToKeep * credibility.doubt(path.suspect), chances / 4);
+  for (auto each = path.boxes.begin(); each != path.boxes.end() && needed > 0; ++each) {
     needed -= credibility.weight(each->detection.score);
   }
   return needed <= 0;
@@ -36,7 +36,7 @@ bool is_object(const Path& path, const Credibility& credibility, std::size_t fra
 
 int commonest_label(const Path& path) {
   std::map<int, int> votes;
-  for (const Sighting& each : path) ++votes[each.detection.label];
+  for (const Sighting& each : path.boxes) ++votes[each.detection.label];
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
 
@@ -53,7 +53,8 @@ Box box_between(const Sighting& before, const Sighting& after, int frame) {
 /// A box for every frame of every path, in frame order. The paths are sorted by their first frames.
 void write_out(const std::vector<Path>& paths, Tracks& tracks) {
   std::size_t total = 0;
-  for (const Path& path : paths) total += path.back().frame - path.front().frame + std::size_t{1};
+  for (const Path& path : paths)
+    total += path.boxes.back().frame - path.boxes.front().frame + std::size_t{1};
   if (total > kMaxTrackedBoxes) {
     throw InputError("the tracks have {} boxes, and the limit is {}; lower --max-gap", total,
                      kMaxTrackedBoxes);
@@ -68,9 +69,9 @@ void write_out(const std::vector<Path>& paths, Tracks& tracks) {
   std::vector<Cursor> open;
   auto next = paths.begin();
   for (int frame = 0; next != paths.end() || !open.empty();) {
-    frame = open.empty() ? next->front().frame : frame + 1;
-    for (; next != paths.end() && next->front().frame == frame; ++next) {
-      open.push_back({*next, ++tracks.ids, commonest_label(*next)});
+    frame = open.empty() ? next->boxes.front().frame : frame + 1;
+    for (; next != paths.end() && next->boxes.front().frame == frame; ++next) {
+      open.push_back({next->boxes, ++tracks.ids, commonest_label(*next)});
     }
     for (Cursor& cursor : open) {
       const Sighting* ahead = cursor.left.data();
@@ -130,8 +131,8 @@ void TrackBuilder::report(int frame, std::span<const Tracker::Match> matches) {
 
 void TrackBuilder::record(int frame, std::span<const Tracker::Match> matches) {
   for (std::size_t at = 0; at < matches.size(); ++at) {
-    if (matches[at].boxes == 1) pieces_.emplace_back();
-    pieces_[matches[at].track].push_back({frame, sorted_[at]});
+    if (matches[at].boxes == 1) pieces_.push_back({.suspect = matches[at].suspect});
+    pieces_[matches[at].track].boxes.push_back({frame, sorted_[at]});
   }
 }
 
@@ -141,13 +142,13 @@ Tracks TrackBuilder::finish() {
   std::vector<Path> paths = join_paths(std::move(pieces_), timing);
   std::erase_if(paths, [&](const Path& path) {
     const bool kept = options_.min_length > 0
-                          ? std::ssize(path) >= options_.min_length
+                          ? std::ssize(path.boxes) >= options_.min_length
                           : is_object(path, tracker_.credibility(), tracks_.frames);
-    tracks_.dropped += kept ? 0 : path.size();
+    tracks_.dropped += kept ? 0 : path.boxes.size();
     return !kept;
   });
   if (options_.smooth) {
-    for (Path& path : paths) smooth(path, timing);
+    for (Path& path : paths) smooth(path.boxes, timing);
   }
   write_out(paths, tracks_);
   return std::move(tracks_);

@@ -22,6 +22,12 @@ struct Sighting {
   bool operator==(const Sighting&) const = default;
 };
 
+/// One object's boxes, in frame order.
+struct Path {
+  std::vector<Sighting> boxes;
+  bool suspect = false;  ///< see Tracker::Match
+};
+
 struct TrackedBox {
   int frame = 0;
   int id = 0;  ///< from 1, in order of appearance
@@ -66,8 +72,8 @@ class TrackBuilder {
   Tracker tracker_;
   Tracks tracks_;
   std::vector<Detection> sorted_;
-  std::vector<int> ids_;                       ///< online: of each track, or 0
-  std::vector<std::vector<Sighting>> pieces_;  ///< otherwise: the boxes of each track
+  std::vector<int> ids_;      ///< online: of each track, or 0
+  std::vector<Path> pieces_;  ///< otherwise: one for each track
 };
 
 /// The sightings may be in any order. Once `interrupt` is set, std::runtime_error is thrown.

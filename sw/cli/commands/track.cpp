@@ -87,6 +87,7 @@ class Track final : public Command {
          {"--columns", &request_.columns, "What a file's columns hold, such as frame,x,y,w,h",
           "NAMES"},
          {"--video", &request_.video, "The annotated video (default: NAME_tracked.mp4)", "FILE"},
+         {"--prefix", &request_.prefix, "The saved detector for a video", "P"},
          {"--show", &request_.show, "Watch the video in a window, which q closes"}}};
   }
 
@@ -94,7 +95,9 @@ class Track final : public Command {
     request_.format = format_ == "mot" ? vision::TrackFormat::kMot : vision::TrackFormat::kPlain;
     request_.options.smooth = !no_smooth_;
     const auto start = std::chrono::steady_clock::now();
-    const jobs::Tracked tracked = jobs::track_file(request_, terminal.observer());
+    const jobs::Tracked tracked = video::is_video(request_.input)
+                                      ? jobs::track_video(settings, request_, terminal.observer())
+                                      : jobs::track_file(request_, terminal.observer());
     const double seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     note_what_was_left_out(tracked.tracks, terminal);

@@ -53,7 +53,7 @@ extern "C" void synapsex_annotate(Picture& picture, std::span<const Annotation> 
   make_colour(picture);
   cv::Mat canvas(picture.shape.height, picture.shape.width, CV_8UC3, picture.pixels.data());
   const double side = std::sqrt(static_cast<double>(canvas.total()));
-  const int pen = std::max(1, cvRound(side / 400));
+  const int pen = std::max(1, cvRound(side / 300));
   for (const Annotation& annotation : annotations) {
     cv::rectangle(canvas, outline_of(annotation, canvas.size()), colour_of(annotation), pen);
   }

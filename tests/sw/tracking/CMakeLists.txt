@@ -1,4 +1,4 @@
-synapsex_tests(tracking_tests report video vision)
+synapsex_tests(tracking_tests video vision)
 add_dependencies(tracking_tests synapsex)
 if(TARGET synapsex_window)
   target_compile_definitions(tracking_tests PRIVATE SYNAPSEX_HAS_WINDOW)

@@ -184,16 +184,17 @@ TEST_CASE("boxes on every tenth frame make one track") {
   CHECK(track(seen, kOnline).ids == 1);
 }
 
-TEST_CASE("a weak but steady object is kept, and a lone box is not") {
+TEST_CASE("a weak but steady object is kept, and a lone box or a brief duplicate is not") {
   Sightings seen;
   add(seen, 1, 20, walking(0, 0, 2), 0.95F);
   add(seen, 1, 20, walking(0, 100, 2), 0.2F);
   add(seen, 9, 9, walking(500, 500, 0), 0.99F);
+  add(seen, 12, 15, walking(3, 5, 2), 0.4F);
   for (const bool online : {false, true}) {
     const Tracks tracks = track(seen, {online});
     CHECK(tracks.boxes.size() == 40);
-    CHECK(tracks.dropped == 1);
-    CHECK(track(seen, {.online = online, .min_length = 1}).ids == 3);
+    CHECK(tracks.dropped == 5);
+    CHECK(track(seen, {.online = online, .min_length = 1}).ids == 4);
   }
 }
 
@@ -299,7 +300,7 @@ TEST_CASE("a detections file reads the same however it was saved") {
            "\xEF\xBB\xBF"
            "1 10 20.5 40 80 .5\r\n\r\n  2\t11  21\t\t41 81 +0.75 ",
            "# a comment, with 1 2 3\r1, 10, 20.5, 40, 80, 0.5,\r,,,\r2,11,21,41,81,0.75 # note",
-           "1;10;20,5;40;80;0,5\n2;11;21;41;81;0,75\n",
+           "sep=;\n1;10;20,5;40;80;0,5\n2;11;21;41;81;0,75\n",
            "\"1\",\"10\",\"20,5\",\"40\",\"80\",\"0,5\"\n2,11,21,41,81,\"0,75\"\n",
            "1.0e+00 1e1 2.05e1 4e1 8e1 5e-1\n2.0 11 21 41 81 0.75\n",
            "1,-1,10,20.5,30,59.5,0.5,-1,-1,-1\n2,-1,11,21,30,60,0.75,-1,-1,-1\n",
@@ -329,6 +330,7 @@ TEST_CASE("a malformed line is reported with its file, its number and the cause"
       {"1 0 0 9 9\n2 0 O 9 9\n", "d.txt:2: column 3 is 'O', which is not a number"},
       {"one 0 0 9 9\n", "d.txt:1: column 1 is 'one'"},
       {"1,0,,9,9\n", "d.txt:1: column 3 is ''"},
+      {"1,0,0,9,9,#N/A\n", "d.txt:1: column 6 is '#N/A'"},
       {"1 0 0 nan 9\n", "d.txt:1: column 4 is 'nan'"},
       {"1 0 0 9 9\nthe end\n", "d.txt:2: column 1 is 'the'"},
       {"hello\n1 0 0 9 9\n", "d.txt:1: expected 'frame x1 y1 x2 y2'"},
