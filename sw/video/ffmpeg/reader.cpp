@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "library.hpp"
 #include "sw/video/video.hpp"

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include <algorithm>
+#include <cstring>
 
 #include "library.hpp"
 #include "sw/video/video.hpp"
@@ -40,7 +40,7 @@ class FfmpegWriter final : public Writer {
     if (!scaler_) check(AVERROR(EINVAL), failure_);
     // The scaler may read past the last pixel.
     padded_.resize(frame.pixels.size() + AV_INPUT_BUFFER_PADDING_SIZE);
-    std::ranges::copy(frame.pixels, padded_.begin());
+    std::memcpy(padded_.data(), frame.pixels.data(), frame.pixels.size());
     const std::uint8_t* const planes[4] = {padded_.data()};
     const int strides[4] = {width * channels};
     check(av_frame_make_writable(yuv_.get()), failure_);

@@ -297,8 +297,7 @@ TEST_CASE("a detections file reads the same however it was saved") {
   const Sightings expected = {{1, {{10, 20.5F, 40, 80}, 0.5F}}, {2, {{11, 21, 41, 81}, 0.75F}}};
   for (const std::string text : {
            "1 10 20.5 40 80 0.5\n2 11 21 41 81 0.75\n",
-           "\xEF\xBB\xBF"
-           "1 10 20.5 40 80 .5\r\n\r\n  2\t11  21\t\t41 81 +0.75 ",
+           "\uFEFF1 10 20.5 40 80 .5\r\n\r\n  2\t11  21\t\t41 81 +0.75 ",
            "# a comment, with 1 2 3\r1, 10, 20.5, 40, 80, 0.5,\r,,,\r2,11,21,41,81,0.75 # note",
            "sep=;\n1;10;20,5;40;80;0,5\n2;11;21;41;81;0,75\n",
            "\"1\",\"10\",\"20,5\",\"40\",\"80\",\"0,5\"\n2,11,21,41,81,\"0,75\"\n",
@@ -308,8 +307,8 @@ TEST_CASE("a detections file reads the same however it was saved") {
            "1,4,10,20.5,30,59.5,0.5,1,1\n2,4,11,21,30,60,0.75,1,1\n",
            "Camera 2\n\nFrame,X1,Y1,X2,Y2,Score\n1,10,20.5,40,80,0.5\n2,11,21,41,81,0.75\n",
            "# frame x y w h conf\n1 10 20.5 30 59.5 0.5\n2 11 21 30 60 0.75\n",
-           "class\tconf\tcx\tcy\tw\th\tframe id\nfire hydrant\t0.5\t25\t50.25\t30\t59.5\t1\n"
-           "\t0.75\t26\t51\t30\t60\t2\n",
+           ("class\tconf\tcx\tcy\tw\th\tframe id\nfire hydrant\t0.5\t25\t50.25\t30\t59.5\t1\n"
+            "\t0.75\t26\t51\t30\t60\t2\n"),
            ",frame,xmin,ymin,xmax,ymax,confidence\n0,1,10,20.5,40,80,0.5\n1,2,11,21,41,81,0.75\n",
        }) {
     CAPTURE(text);
