@@ -10,6 +10,8 @@ namespace synapsex::assembler {
 namespace {
 
 constexpr std::size_t kMaxErrors = 1000;
+/// Of a message or a line that is kept for each error.
+constexpr std::size_t kLongestKept = 2000;
 constexpr std::size_t kLongestCompared = 63;
 
 /// Insertions, deletions, substitutions and swaps of neighbours.
@@ -53,7 +55,7 @@ char take_escape(std::string_view& rest) {
 }  // namespace
 
 void Context::report(const Error& error, Place site) {
-  errors_.push_back(error);
+  errors_.push_back({error.place, error.message.substr(0, kLongestKept)});
   if (error.place.file != site.file || error.place.line != site.line) {
     errors_.back().message += fmt::format(" (as used at {})", location(site));
   }
@@ -82,8 +84,9 @@ std::vector<Diagnostic> Context::diagnostics() const {
     }
     previous = &error;
     const SourceFile& file = files[error.place.file];
-    list.push_back({file.path, error.place.line, error.place.column, error.message,
-                    error.place.line == 0 ? "" : file.lines[error.place.line - 1]});
+    list.push_back(
+        {file.path, error.place.line, error.place.column, error.message,
+         error.place.line == 0 ? "" : file.lines[error.place.line - 1].substr(0, kLongestKept)});
   }
   return list;
 }

@@ -163,9 +163,9 @@ void Directives::integers(Tokens list, std::uint32_t size) {
     const Value value(0, item);
     if (count > 1 && out_.known(value) == 0) {
       out_.zeros(count * size);
-      continue;
+    } else if (count > 0) {
+      out_.datum(value, size, count);
     }
-    for (; count > 0; --count) out_.datum(value, size);
   }
 }
 

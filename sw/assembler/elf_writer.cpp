@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/base/error.hpp"
 #include "models/isa/memory_map.hpp"
 #include "sw/assembler/elf.hpp"
 
@@ -11,6 +12,8 @@ namespace synapsex::assembler {
 namespace {
 
 constexpr std::uint32_t kAbiO32 = 0x1000;
+/// Each takes up to two sections, and section numbers end at SHN_LORESERVE.
+constexpr std::size_t kMaxSegments = 32'000;
 
 struct Bytes {
   std::string data;
@@ -220,6 +223,14 @@ class Writer {
 
 }  // namespace
 
-std::string write_elf(const Image& image) { return Writer(image).write(); }
+std::string write_elf(const Image& image) {
+  if (image.segments.size() > kMaxSegments) {
+    throw InputError(
+        "the program lies in {} separate pieces, and an ELF file holds {}; put its .space "
+        "directives together",
+        image.segments.size(), kMaxSegments);
+  }
+  return Writer(image).write();
+}
 
 }  // namespace synapsex::assembler

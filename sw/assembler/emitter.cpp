@@ -13,6 +13,8 @@ using isa::Op;
 
 /// Longer runs of zeros end a segment, so that they cost nothing to store or to load.
 constexpr std::uint32_t kLongestStoredZeros = 4096;
+/// Only pieces that overlap can pass this, and they are found too late to spare the memory.
+constexpr std::uint64_t kMaxStoredBytes = isa::kExternal.size + isa::kRamBytes;
 constexpr int kLinkRegister = 31;
 
 bool links(Op op) {
@@ -143,15 +145,20 @@ Segment& Emitter::advance(std::uint64_t count, bool zero) {
   at.address += count;
   Segment& segment = segments_[at.segment];
   segment.zero_bytes += count;
+  if (!zero && (stored_bytes_ += segment.zero_bytes) > kMaxStoredBytes) {
+    context_.abandon(
+        {statement_->site, "the program is larger than all the memories; pieces of it overlap"});
+  }
   if (!zero) segment.bytes.resize(segment.bytes.size() + std::exchange(segment.zero_bytes, 0));
   if (holds_code(section_)) in_delay_slot_ = false;
   return segment;
 }
 
-Emitter::Hole Emitter::reserve(std::uint32_t size) {
+Emitter::Hole Emitter::reserve(std::uint64_t size) {
   place_labels();
   advance(size, false);
-  return {statement_, static_cast<std::uint32_t>(cursor().segment), address() - size};
+  return {statement_, static_cast<std::uint32_t>(cursor().segment),
+          static_cast<std::uint32_t>(address() - size)};
 }
 
 LineSpan Emitter::line_of(const Hole& hole, std::uint32_t size) {
@@ -172,13 +179,11 @@ void Emitter::zeros(std::uint64_t count) {
   advance(count, true);
 }
 
-void Emitter::datum(const Value& value, std::uint32_t size) {
-  const Hole hole = reserve(size);
-  if (holds_code(section_)) lines_.push_back(line_of(hole, size));
+void Emitter::datum(const Value& value, std::uint32_t size, std::uint32_t count) {
+  const Datum datum{reserve(std::uint64_t{size} * count), value, size, count};
+  if (holds_code(section_)) lines_.push_back(line_of(datum.hole, size * count));
   const std::optional number = known(value);
-  if (!number) return data_.push_back({hole, value, size});
-  check_fits(*number, value, size);
-  store(hole, *number, size);
+  number ? store(datum, *number) : data_.push_back(datum);
 }
 
 void Emitter::instruction(Op op, std::span<const Value> operands, std::uint32_t bits) {
@@ -260,6 +265,17 @@ void Emitter::store(const Hole& hole, std::int64_t value, std::uint32_t size) {
   std::memcpy(&segment.bytes[hole.address - segment.address], &value, size);
 }
 
+void Emitter::store(const Datum& datum, std::int64_t number) {
+  check_fits(number, datum.value, datum.size);
+  store(datum.hole, number, datum.size);
+  Segment& segment = segments_[datum.hole.segment];
+  std::uint8_t* const first = &segment.bytes[datum.hole.address - segment.address];
+  const std::size_t all = std::size_t{datum.size} * datum.count;
+  for (std::size_t done = datum.size; done < all; done *= 2) {
+    std::memcpy(first + done, first, std::min(done, all - done));
+  }
+}
+
 void Emitter::encode(const Word& word, std::vector<std::uint32_t>& calls) {
   const Statement& statement = *word.hole.statement;
   Place place = statement.head != nullptr ? statement.head->place : statement.site;
@@ -299,9 +315,7 @@ void Emitter::check_overlaps() {
 Image Emitter::finish(std::vector<std::uint32_t>& calls) {
   for (const Datum& datum : data_) {
     context_.attempt(datum.hole.statement->site, [&] {
-      const std::int64_t number = evaluate(datum.value, datum.hole.statement->unit).value_or(0);
-      check_fits(number, datum.value, datum.size);
-      store(datum.hole, number, datum.size);
+      store(datum, evaluate(datum.value, datum.hole.statement->unit).value_or(0));
     });
   }
   Image image;

@@ -51,7 +51,8 @@ class Emitter {
   void align(std::uint32_t bytes);
   void bytes(std::string_view data);
   void zeros(std::uint64_t count);
-  void datum(const Value& value, std::uint32_t size);
+  /// `count` copies of the value, which is at least one.
+  void datum(const Value& value, std::uint32_t size, std::uint32_t count = 1);
   /// Runs `emit` in Section::kCommands, on a multiple of `alignment`, and returns that address.
   std::uint32_t out_of_line(std::uint32_t alignment, const auto& emit) {
     const Section home = std::exchange(section_, Section::kCommands);
@@ -97,6 +98,7 @@ class Emitter {
     Hole hole;
     Value value;
     std::uint32_t size;
+    std::uint32_t count;
   };
 
   Cursor& cursor() { return cursors_[static_cast<std::size_t>(section_)]; }
@@ -104,11 +106,12 @@ class Emitter {
     return cursors_[static_cast<std::size_t>(section_)];
   }
   Segment& advance(std::uint64_t count, bool zero);
-  Hole reserve(std::uint32_t size);
+  Hole reserve(std::uint64_t size);
   static LineSpan line_of(const Hole& hole, std::uint32_t size);
   bool fill_delay_slot();
   std::optional<std::int64_t> evaluate(const Value& value, std::uint32_t unit);
   void store(const Hole& hole, std::int64_t value, std::uint32_t size);
+  void store(const Datum& datum, std::int64_t number);
   void encode(const Word& word, std::vector<std::uint32_t>& calls);
   void check_overlaps();
 
@@ -123,6 +126,7 @@ class Emitter {
   std::vector<Word> words_;
   std::vector<Datum> data_;
   std::vector<LineSpan> lines_;
+  std::uint64_t stored_bytes_ = 0;
   std::size_t first_word_ = 0;     ///< of the current statement
   std::size_t first_movable_ = 0;  ///< earlier words may not move into a delay slot
   bool in_delay_slot_ = false;     ///< the next word is

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "models/base/error.hpp"
@@ -14,15 +15,23 @@ namespace {
 constexpr int kMaxDepth = 64;
 constexpr std::size_t kMaxLines = 1'000'000;
 constexpr std::size_t kMaxTokens = 16'000'000;
+constexpr std::size_t kMaxLineBytes = 16U << 20;
+/// Of all the text that is read or substituted, so that long tokens cannot multiply without end.
+constexpr std::size_t kMaxExpandedBytes = 256U << 20;
 
 using Line = std::vector<Token>;
 
 struct Macro {
   Place place;
-  std::vector<std::string_view> parameters;
-  std::vector<std::string_view> labels;
+  std::map<std::string_view, std::size_t> parameters;  ///< the position of each
+  std::set<std::string_view> labels;
   std::vector<Line> body;
 };
+
+/// Of the commoner kind, before the lines are split and each takes memory.
+std::size_t count_line_ends(std::string_view text) {
+  return std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+}
 
 void check_valid(const Token& token) {
   if (token.kind != TokenKind::kInvalid) return;
@@ -84,14 +93,21 @@ class Preprocessor {
   void read(const Source& source, int depth) {
     const auto known = std::ranges::find(context_.files, source.path, &SourceFile::path);
     const auto file = static_cast<std::uint32_t>(known - context_.files.begin());
+    const bool too_long = count_line_ends(source.text) > kMaxLines;
     if (known == context_.files.end()) {
-      context_.files.push_back({source.path, split_lines(source.text)});
+      context_.files.push_back({source.path, split_lines(too_long ? "" : source.text)});
     }
+    if (too_long) context_.abandon({{file}, fmt::format("it has more than {} lines", kMaxLines)});
+    spend(0, source.text.size(), {file});
     if (source.text.find('\0') != std::string::npos) {
       context_.abandon({{file}, "this is not UTF-8 or ASCII text; save it as UTF-8, not UTF-16"});
     }
     const std::vector<std::string>& lines = context_.files[file].lines;
     for (std::uint32_t number = 1; number <= lines.size(); ++number) {
+      if (lines[number - 1].size() > kMaxLineBytes) {
+        context_.abandon({{file, number, 1},
+                          fmt::format("a line has at most {} MiB; split it", kMaxLineBytes >> 20)});
+      }
       Line line = lex(lines[number - 1], {file, number});
       if (!line.empty() && line.back().kind == TokenKind::kComment) line.pop_back();
       const Place site = line.empty() ? Place{file, number, 1} : line[0].place;
@@ -105,7 +121,7 @@ class Preprocessor {
 
  private:
   void process(Line line, Place site, int depth) {
-    spend(line.size(), site);
+    spend(line, site);
     if (++lines_ > kMaxLines) {
       context_.abandon({site, fmt::format("the program grows past {} lines", kMaxLines)});
     }
@@ -146,9 +162,20 @@ class Preprocessor {
     expand(line[head], rest, site, depth + 1);
   }
 
-  void spend(std::size_t tokens, Place site) {
-    if ((tokens_ += tokens) <= kMaxTokens) return;
-    context_.abandon({site, fmt::format("the program grows past {} tokens", kMaxTokens)});
+  void spend(std::size_t tokens, std::size_t bytes, Place site) {
+    if ((tokens_ += tokens) > kMaxTokens) {
+      context_.abandon({site, fmt::format("the program grows past {} tokens", kMaxTokens)});
+    }
+    if ((bytes_ += bytes) > kMaxExpandedBytes) {
+      context_.abandon(
+          {site, fmt::format("the program grows past {} MiB of text", kMaxExpandedBytes >> 20)});
+    }
+  }
+
+  void spend(Tokens tokens, Place site) {
+    std::size_t bytes = 0;
+    for (const Token& token : tokens) bytes += token.text.size();
+    spend(tokens.size(), bytes, site);
   }
 
   Line replace_equivalents(Tokens tokens, Place site) {
@@ -159,7 +186,7 @@ class Preprocessor {
       if (found == equivalents_.end()) {
         line.push_back(token);
       } else {
-        spend(found->second.size(), site);
+        spend(found->second, site);
         substitute(line, token, found->second, false);
       }
     }
@@ -188,7 +215,11 @@ class Preprocessor {
         fail(name.place, "'{}' cannot name a parameter; write it like %value", spelling(parameter));
       }
       const bool plain = name.kind == TokenKind::kName && name.text[0] != '$';
-      macro.parameters.push_back(plain ? context_.keep(fmt::format("\\{}", name.text)) : name.text);
+      const std::string_view use =
+          plain ? context_.keep(fmt::format("\\{}", name.text)) : name.text;
+      if (!macro.parameters.try_emplace(use, macro.parameters.size()).second) {
+        fail(name.place, "two parameters are named '{}'; rename one", name.text);
+      }
     }
     const auto [slot, added] = macros_[rest[0].text].try_emplace(macro.parameters.size(), macro);
     if (added) {
@@ -205,7 +236,7 @@ class Preprocessor {
            context_.location(open_->place));
     }
     for (std::size_t i = 0; i < head; i += 2) {
-      if (line[i].kind == TokenKind::kName) open_->labels.push_back(line[i].text);
+      if (line[i].kind == TokenKind::kName) open_->labels.insert(line[i].text);
     }
     const bool ends = name == ".end_macro" || name == ".endm";
     if (ends) line.resize(head);
@@ -226,14 +257,14 @@ class Preprocessor {
     for (const Line& pattern : macro.body) {
       Line line;
       for (Token token : pattern) {
-        const auto parameter = std::ranges::find(macro.parameters, token.text);
+        const auto parameter = macro.parameters.find(token.text);
         if (parameter != macro.parameters.end()) {
-          const Tokens argument = arguments[parameter - macro.parameters.begin()];
-          spend(argument.size(), site);
+          const Tokens argument = arguments[parameter->second];
+          spend(argument, site);
           substitute(line, token, argument, true);
           continue;
         }
-        if (std::ranges::find(macro.labels, token.text) != macro.labels.end()) {
+        if (macro.labels.contains(token.text)) {
           token.text = context_.keep(fmt::format("{}_M{}", token.text, expansion));
         }
         line.push_back(token);
@@ -272,6 +303,7 @@ class Preprocessor {
   std::size_t expansions_ = 0;
   std::size_t lines_ = 0;
   std::size_t tokens_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ namespace {
 using Number = std::optional<std::int64_t>;
 
 constexpr int kMaxNesting = 256;
+/// A long constant that waits for a label is evaluated again at each use.
+constexpr std::size_t kMaxTokensEvaluated = 128'000'000;
 /// Suggestions stop there, or a huge file with many errors would take errors times labels.
 constexpr std::size_t kMaxNamesCompared = 1'000'000;
 
@@ -97,6 +99,11 @@ class Symbols::Evaluator {
   const Token& take() {
     if (rest_.empty()) fail(last_.place, "something is missing after '{}'", last_.text);
     const Token& token = rest_[0];
+    if (++symbols_.tokens_evaluated_ > kMaxTokensEvaluated) {
+      symbols_.context_.abandon(
+          {token.place, fmt::format("the expressions take more than {} steps; shorten them",
+                                    kMaxTokensEvaluated)});
+    }
     rest_ = rest_.subspan(1);
     return token;
   }

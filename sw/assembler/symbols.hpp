@@ -26,7 +26,7 @@ inline constexpr char kHiddenMark = '~';
 /// A symbol belongs to its source file, unless .globl shares it.
 class Symbols {
  public:
-  Symbols(const Context& context, std::size_t units) : context_(context), local_(units) {}
+  Symbols(Context& context, std::size_t units) : context_(context), local_(units) {}
 
   void define(const Token& name, std::uint32_t unit, Tokens expression = {});
   /// After every definition.
@@ -47,11 +47,12 @@ class Symbols {
   class Evaluator;
   Definition& require(const Token& name, std::uint32_t unit);
 
-  const Context& context_;
+  Context& context_;
   std::deque<Definition> definitions_;
   std::vector<std::unordered_map<std::string_view, Definition*>> local_;
   std::unordered_map<std::string_view, Definition*> shared_;
   std::size_t names_compared_ = 0;
+  std::size_t tokens_evaluated_ = 0;
 };
 
 /// The upper half that goes with a sign-extended lower half.

@@ -51,6 +51,12 @@ std::string data_of(const std::string& text) {
   return {bytes.begin(), bytes.end()};
 }
 
+std::string repeated(std::string_view text, int count) {
+  std::string all;
+  for (; count > 0; --count) all += text;
+  return all;
+}
+
 /// One line that both assemblers read, with operands at random and at the ends of their ranges.
 std::string random_line(const isa::Instruction& row, Random& random) {
   const auto within = [&random](int low, int high) {
@@ -287,7 +293,15 @@ TEST_CASE("input past a limit is refused") {
   std::string doubling = ".macro m0\nnop\n.end_macro\n";
   for (int i = 1; i < 40; ++i)
     doubling += fmt::format(".macro m{0}\nm{1}\nm{1}\n.end_macro\n", i, i - 1);
+  // A megabyte that is written once and used many times.
+  const std::string long_name(1 << 20, 'x');
   const std::pair<std::string, std::string> cases[] = {
+      {".eqv a " + long_name + "\n" + repeated("a\n", 300), "grows past 256 MiB"},
+      {std::string(1'000'001, '\n'), "more than 1000000 lines"},
+      {std::string((16 << 20) + 1, ','), "a line has at most 16 MiB"},
+      {"nop\n.data 0x50000000\n.word 1 : 3000000\n.org 0x40000000\n.word 1 : 134000000",
+       "larger than all the memories"},
+      {".macro m(%a, %a)\n.end_macro", "two parameters are named"},
       {".macro m\nm\n.end_macro\nm", "more than 64 deep"},
       {doubling + "m39", "grows past"},
       {".macro m\nnop", "no .end_macro"},
@@ -299,6 +313,47 @@ TEST_CASE("input past a limit is refused") {
   for (const auto& [source, remedy] : cases) {
     CHECK_CONTAINS(describe(assemble_text(source).errors), remedy);
   }
+}
+
+TEST_CASE("a repeated datum fills its whole run, also with a label that comes later") {
+  CHECK(data_of(".half 0x0201 : 3\n.byte 7 : 0, 9") == "\1\2\1\2\1\2\t");
+  const Image image = image_of("nop\n.data 0x50000000\n.word end : 1000001\nend: .word 5");
+  CHECK(words_at(image, 0x50000000 + 3'999'996, 3) == Words{0x503D0904, 0x503D0904, 5});
+}
+
+TEST_CASE("an error does not keep a copy of a huge line") {
+  const Assembly assembly = assemble_text("li $t0, " + std::string(1 << 20, 'x'));
+  REQUIRE(assembly.errors.size() == 1);
+  CHECK(assembly.errors[0].source.size() + assembly.errors[0].message.size() <= 4000);
+}
+
+TEST_CASE("a program in more pieces than ELF can number is refused, not written wrongly") {
+  Image image = image_of("nop");
+  image.segments.resize(32'001, {0x50000000, {1}});
+  CHECK_THROWS_WITH_AS(write_elf(image), doctest::Contains("32001 separate pieces"), InputError);
+}
+
+TEST_CASE("an ELF file that is damaged, or newer than we are, is refused") {
+  const auto refusal = [](const std::string& bytes) {
+    try {
+      read_elf(bytes, "p.elf");
+    } catch (const InputError& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  Image image = image_of("nop");
+  std::string newer = write_elf(image);
+  newer.replace(newer.find("version=1"), 9, "version=2");
+  CHECK_CONTAINS(refusal(newer), "newer SynapseX");
+
+  // Without the zeros between them, each name runs on through all those after it.
+  image.symbols.assign(2000, {"name", image.entry});
+  std::string run_together = write_elf(image);
+  CHECK(refusal(run_together).empty());
+  const auto names = run_together.begin() + run_together.find("name");
+  std::replace(names, names + 5 * 1999, '\0', '_');
+  CHECK_CONTAINS(refusal(run_together), "damaged");
 }
 
 TEST_CASE("labels belong to their file unless they are global") {
