@@ -1,4 +1,4 @@
-// The packets of GDB's remote protocol, over TCP on the loopback interface.
+// The packets of GDB's remote protocol, over any stream of bytes.
 #pragma once
 
 #include <atomic>
@@ -14,40 +14,30 @@ inline constexpr std::size_t kMaxPacketBytes = 0x4000;
 
 class Connection {
  public:
-  /// Listens on 127.0.0.1 alone; port 0 takes any free one. Throws InputError if it cannot.
-  /// `interrupt`, which may be null, ends every wait.
-  Connection(std::uint16_t port, const std::atomic<bool>* interrupt);
+  using Work = std::function<void(const std::atomic<bool>& stop)>;
 
-  [[nodiscard]] std::uint16_t port() const;
-  /// Waits for one client, and listens no more. False if interrupted.
-  bool accept();
+  virtual ~Connection() = default;
+
+  /// Waits for one client. False if interrupted.
+  virtual bool accept() = 0;
+  /// Runs `work`, and sets the flag that it is given if the client sends Ctrl-C or goes away.
+  virtual void watch_during(const Work& work) = 0;
 
   /// The next sound packet; nothing once the client has gone.
   std::optional<std::string> receive();
   void send(std::string_view payload);
   void stop_acknowledging() { acknowledges_ = false; }
 
-  /// Runs `work`, and sets the flag that it is given if the client sends Ctrl-C or goes away.
-  void watch_during(const std::function<void(const std::atomic<bool>&)>& work);
+ protected:
+  /// Waits for some bytes. Empty once the client has gone.
+  virtual std::string read() = 0;
+  virtual void write(std::string_view bytes) = 0;
+
+  /// False if the client has gone, or has sent far more than a packet.
+  bool read_more();
+  [[nodiscard]] bool received_break() const;
 
  private:
-  class Descriptor {
-   public:
-    explicit Descriptor(int number);
-    ~Descriptor();
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    const int number;
-  };
-
-  /// True when `descriptor` can be read; false after an interrupt, or when `other` can be read.
-  [[nodiscard]] bool wait_for(int descriptor, int other = -1) const;
-  bool read_more();
-  void write(std::string_view bytes);
-
-  const std::atomic<bool>* interrupt_;
-  std::optional<Descriptor> listener_;
-  std::optional<Descriptor> client_;
   std::string received_;
   std::string last_sent_;
   bool acknowledges_ = true;

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "sim/debug/connection.hpp"
+#include "sim/debug/tcp_connection.hpp"
 
 namespace synapsex::sim {
 namespace {
@@ -60,7 +60,9 @@ struct Fields {
   void bytes(void* into, std::size_t count) {
     if (rest.size() < 2 * count) throw Refused{};
     for (std::uint8_t& byte : std::span(static_cast<std::uint8_t*>(into), count)) {
-      byte = Fields{rest.substr(0, 2)}.number();
+      if (std::from_chars(rest.data(), rest.data() + 2, byte, 16).ptr != rest.data() + 2) {
+        throw Refused{};
+      }
       rest.remove_prefix(2);
     }
   }
@@ -86,14 +88,13 @@ Signal signal_of(const Stop& stop, const isa::Registers& registers) {
 
 class Server {
  public:
-  Server(Engine& engine, const GdbOptions& options)
-      : engine_(engine), options_(options), connection_(options.port, options.run.interrupt) {}
+  Server(Engine& engine, const GdbOptions& options, Connection& connection)
+      : engine_(engine), options_(options), connection_(connection) {}
 
   Stop serve() {
     const Debugging to_entry{.breakpoints = {options_.entry}};
     Stop first = engine_.run({0, options_.run.interrupt, options_.run.observer, &to_entry});
     if (first.reason != StopReason::kBreakpoint) return first;
-    options_.listening(connection_.port());
     if (!connection_.accept()) return last_;
     while (!finished_) {
       const std::optional packet = connection_.receive();
@@ -292,7 +293,7 @@ class Server {
 
   Engine& engine_;
   const GdbOptions& options_;
-  Connection connection_;
+  Connection& connection_;
   Debugging points_;
   Stop last_{StopReason::kInterrupted};
   std::optional<Crash> crash_;
@@ -302,7 +303,12 @@ class Server {
 }  // namespace
 
 Stop serve_gdb(Engine& engine, const GdbOptions& options) {
-  return Server(engine, options).serve();
+  TcpConnection connection(options.port, options.run.interrupt, options.listening);
+  return serve_gdb(engine, options, connection);
+}
+
+Stop serve_gdb(Engine& engine, const GdbOptions& options, Connection& connection) {
+  return Server(engine, options, connection).serve();
 }
 
 }  // namespace synapsex::sim

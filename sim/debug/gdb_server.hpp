@@ -10,6 +10,8 @@
 
 namespace synapsex::sim {
 
+class Connection;
+
 /// A stop that the program cannot go on from, as the user should see it.
 struct Crash {
   isa::Registers registers;
@@ -29,5 +31,7 @@ struct GdbOptions {
 /// Runs the engine from reset to the entry, then serves one client. Returns the program's own stop,
 /// or kPaused if the client detached, or kInterrupted if it killed the program or went away.
 Stop serve_gdb(Engine& engine, const GdbOptions& options);
+/// The same over any connection, so that `port` and `listening` are not used.
+Stop serve_gdb(Engine& engine, const GdbOptions& options, Connection& connection);
 
 }  // namespace synapsex::sim
