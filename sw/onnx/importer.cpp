@@ -14,6 +14,8 @@ namespace synapsex::onnx {
 namespace {
 
 constexpr std::size_t kMaxNodes = 20'000;
+/// Each read copies a tensor, so this bounds the time and the memory of an import.
+constexpr std::uint64_t kMaxValuesRead = std::uint64_t{1} << 30;
 constexpr std::size_t kMaxListedOperators = 20;
 
 const Operator* find_operator(std::string_view name) {
@@ -97,6 +99,16 @@ class Tensors {
   }
 
   Value take(const std::string& name) {
+    Value value = find(name);
+    if ((values_read_ += element_count(value.dims)) > kMaxValuesRead) {
+      throw InputError("the nodes up to here read more than {} values in all, which is the limit",
+                       kMaxValuesRead);
+    }
+    return value;
+  }
+
+ private:
+  Value find(const std::string& name) {
     if (const auto found = values_.find(name); found != values_.end()) {
       if (--reads_left_[name] > 0) return found->second;
       return std::move(values_.extract(found).mapped());
@@ -112,12 +124,12 @@ class Tensors {
     }
   }
 
- private:
   const Document& document_;
   std::filesystem::path folder_;
   std::map<std::string, Value> values_;
   std::map<std::string, int> reads_left_;
   std::map<std::string, int> shape_reads_;
+  std::uint64_t values_read_ = 0;
 };
 
 Value input_value(Conversion& conversion) {

@@ -1,6 +1,7 @@
 #include "sw/onnx/operators.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace synapsex::onnx {
 
@@ -32,6 +33,7 @@ Dims Call::integers(std::size_t index) {
   constexpr float kLargest = 1U << 30;
   Dims numbers;
   for (const float value : constant(index).values) {
+    if (std::isnan(value)) throw InputError("its input '{}' holds NaN", node.inputs[index]);
     numbers.push_back(static_cast<std::int64_t>(std::clamp(value, -kLargest, kLargest)));
   }
   return numbers;

@@ -21,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kMaxRank = 64;  // as in NumPy
+
 template <typename T>
 std::vector<float> widen(std::string_view bytes) {
   std::vector<float> values(bytes.size() / sizeof(T));
@@ -152,7 +154,13 @@ Tensor read_tensor(const fs::path& file) {
   }
 }
 
+void check_rank(std::size_t rank) {
+  if (rank > kMaxRank)
+    throw InputError("a tensor has {} axes, and the limit is {}", rank, kMaxRank);
+}
+
 int element_count(const Dims& dims) {
+  check_rank(dims.size());
   double count = 1;
   for (const std::int64_t side : dims) {
     count *= std::max<double>(side, 1);

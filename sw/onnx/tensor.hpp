@@ -40,6 +40,8 @@ bool is_tensor_file(const std::filesystem::path& file);
 /// A NumPy array or an ONNX TensorProto, unpacked. Throws InputError, naming the file.
 Tensor read_tensor(const std::filesystem::path& file);
 
+/// Throws InputError for more axes than any real tensor has.
+void check_rank(std::size_t rank);
 /// Throws InputError if a side is negative or the product is past any network's size.
 int element_count(const Dims& dims);
 std::string to_text(const Dims& dims);

@@ -87,6 +87,7 @@ Value unsqueeze(Call& call) {
   Dims dims = call.any(0).dims;
   const std::size_t added =
       (call.has(1) ? call.integers(1) : call.attribute("axes", Dims())).size();
+  check_rank(dims.size() + added);
   for (const std::int64_t axis : call.axes(dims.size() + added)) {
     dims.insert(dims.begin() + axis, 1);
   }

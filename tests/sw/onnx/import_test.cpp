@@ -136,6 +136,21 @@ TEST_CASE("what the NPU cannot compute exactly is refused with its operator and 
   CHECK_CONTAINS(refusal(shuffled.document), "node 'n2' (MaxPool): a Reshape or Transpose");
 }
 
+TEST_CASE("a model past a limit, or with NaN for a side, is refused") {
+  Chain deep({1, 4});
+  deep.then("Unsqueeze", {}, {{"axes", Dims(100'000, 0)}});
+  CHECK_CONTAINS(refusal(deep.document), "100002 axes, and the limit is 64");
+  Chain long_chain({1, 4});
+  for (int node = 0; node <= 20'000; ++node) long_chain.then("Identity");
+  CHECK_CONTAINS(refusal(long_chain.document), "20001 nodes, and the limit is 20000");
+  Chain busy({1, 1 << 16});
+  for (int node = 0; node <= 1 << 14; ++node) busy.then("Identity");
+  CHECK_CONTAINS(refusal(busy.document), "more than 1073741824 values in all");
+  Chain shapeless({1, 4});
+  shapeless.then("Reshape", {shapeless.side("Constant", {}, {{"value_floats", Floats{1, NAN}}})});
+  CHECK_CONTAINS(refusal(shapeless.document), "holds NaN");
+}
+
 TEST_CASE("a product after any transposition of a picture sums the right terms") {
   testing::check_property([] {
     Random random(*rc::gen::arbitrary<std::uint32_t>());
