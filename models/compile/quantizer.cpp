@@ -61,9 +61,14 @@ float normalised_limit(const nn::FrozenLayer& layer) {
 /// The dense layer that does what it did after the layer norm's gain and offset.
 nn::FrozenLayer fold_norm(nn::FrozenLayer dense, const nn::FrozenLayer& norm) {
   const std::size_t width = norm.weights.size();
+  const auto finite = [](float value) {
+    return std::clamp(value, std::numeric_limits<float>::lowest(),
+                      std::numeric_limits<float>::max());
+  };
   for (std::size_t i = 0; i < dense.weights.size(); ++i) {
-    dense.bias[i / width] += dense.weights[i] * norm.bias[i % width];
-    dense.weights[i] *= norm.weights[i % width];
+    float& bias = dense.bias[i / width];
+    bias = finite(bias + dense.weights[i] * norm.bias[i % width]);
+    dense.weights[i] = finite(dense.weights[i] * norm.weights[i % width]);
   }
   return dense;
 }

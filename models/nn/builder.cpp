@@ -79,6 +79,7 @@ std::string_view shape_fault(const Graph& graph, const Layer& layer) {
       agrees = out.size() == in.size() && layer.activation == Activation::kNone && !layer.dropout;
       break;
   }
+  if (layer.window != Window{}) return "its kind has no window";
   return agrees ? "" : "its shape does not follow from its input's";
 }
 

@@ -78,7 +78,8 @@ std::vector<Tensor> locate_tensors(const Graph& graph, const Json& header, std::
   std::vector<Tensor> tensors = tensors_of(graph);
   for (Tensor& tensor : tensors) {
     if (!header.contains(tensor.name)) throw InputError("it has no tensor '{}'", tensor.name);
-    tensor.offset = header[tensor.name].at("data_offsets").at(0);
+    const Json& offset = header[tensor.name].at("data_offsets").at(0);
+    tensor.offset = offset.is_number_unsigned() ? offset.get<std::uint64_t>() : UINT64_MAX;
   }
   if (header.size() != tensors.size() + 1) throw InputError("it has tensors that no layer uses");
   std::ranges::sort(tensors, {}, &Tensor::offset);

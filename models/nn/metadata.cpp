@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <string_view>
 
@@ -23,7 +24,38 @@ Enum enumerator(const Json& json, const std::array<const char*, Count>& names) {
   return static_cast<Enum>(found - names.begin());
 }
 
+/// The library's own conversions would wrap or truncate a number that does not suit its type.
+template <typename Value>
+void read(const Json& json, Value& value) {
+  if constexpr (std::is_same_v<Value, int> || std::is_same_v<Value, float>) {
+    using Limits = std::numeric_limits<Value>;
+    const auto number = json.get<double>();
+    if (number < Limits::lowest() || number > Limits::max() ||
+        (Limits::is_integer && number != std::floor(number))) {
+      throw InputError("the number {} in its header is out of range", number);
+    }
+  }
+  json.get_to(value);
+}
+
+template <typename Item>
+void read(const Json& json, std::vector<Item>& items) {
+  const auto& array = json.get_ref<const Json::array_t&>();
+  items.clear();
+  for (const Json& item : array) read(item, items.emplace_back());
+}
+
 }  // namespace
+
+#define SYNAPSEX_WRITE(member) json[#member] = value.member;
+#define SYNAPSEX_READ(member) read(json.at(#member), value.member);
+#define SYNAPSEX_STORED(Type, ...)                                         \
+  static void to_json(Json& json, const Type& value) {                     \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(SYNAPSEX_WRITE, __VA_ARGS__)) \
+  }                                                                        \
+  static void from_json(const Json& json, Type& value) {                   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(SYNAPSEX_READ, __VA_ARGS__))  \
+  }
 
 #define SYNAPSEX_NAMED_ENUM(Enum, ...)                         \
   constexpr std::array k##Enum##Names{__VA_ARGS__};            \
@@ -45,38 +77,46 @@ SYNAPSEX_NAMED_ENUM(LayerKind, "input", "dense", "conv", "depthwise", "max_pool"
                     "add", "add_constant", "layer_norm", "attention", "reshape")
 SYNAPSEX_NAMED_ENUM(Activation, "none", "relu", "leaky_relu", "combined_step")
 
-// A member added in a later version needs the _WITH_DEFAULT form, so that older files still load.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, height, width, channels)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Window, height, width, stride_y, stride_x, pad_top, pad_left)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, kind, inputs, shape, window, heads, activation,
-                                   leaky_slope, dropout)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, layers, dropout, input_scale, input_zero)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerSpecification, size, keyword)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specification, input, layers, heads, classes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Augmentation, flip, shift, degrees)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hyperparameters, dropout, learning_rate, batch, epochs, patience,
-                                   min_epochs, min_steps, validation_share, weight_decay,
-                                   augmentation)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scores, count, accuracy, precision, recall, f1)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evaluation, loss, scores)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Epoch, training, validation)
+// A member added in a later version must be optional, as "weight_scales" is, for older files.
+SYNAPSEX_STORED(Shape, height, width, channels)
+SYNAPSEX_STORED(Window, height, width, stride_y, stride_x, pad_top, pad_left)
+SYNAPSEX_STORED(Layer, kind, inputs, shape, window, heads, activation, leaky_slope, dropout)
+SYNAPSEX_STORED(Graph, layers, dropout, input_scale, input_zero)
+SYNAPSEX_STORED(Range, low, high)
+SYNAPSEX_STORED(LayerSpecification, size, keyword)
+SYNAPSEX_STORED(Specification, input, layers, heads, classes)
+SYNAPSEX_STORED(Augmentation, flip, shift, degrees)
+SYNAPSEX_STORED(Hyperparameters, dropout, learning_rate, batch, epochs, patience, min_epochs,
+                min_steps, validation_share, weight_decay, augmentation)
+SYNAPSEX_STORED(Scores, count, accuracy, precision, recall, f1)
+SYNAPSEX_STORED(Evaluation, loss, scores)
+SYNAPSEX_STORED(Epoch, training, validation)
 
 static void to_json(Json& json, const FrozenLayer& layer) {
   json = {{"output", layer.output}, {"scores", layer.scores}};
   if (!layer.weight_scales.empty()) json["weight_scales"] = layer.weight_scales;
 }
 static void from_json(const Json& json, FrozenLayer& layer) {
-  json.at("output").get_to(layer.output);
-  json.at("scores").get_to(layer.scores);
-  layer.weight_scales = json.value("weight_scales", std::vector<float>());
+  read(json.at("output"), layer.output);
+  read(json.at("scores"), layer.scores);
+  if (json.contains("weight_scales")) read(json["weight_scales"], layer.weight_scales);
 }
 
 static void to_json(Json& json, const ConfusionMatrix& matrix) { json = matrix.rows(); }
 static void from_json(const Json& json, ConfusionMatrix& matrix) {
-  matrix = ConfusionMatrix(json.get<std::vector<std::vector<int>>>());
+  std::vector<std::vector<int>> rows;
+  read(json, rows);
+  std::int64_t total = 0;
+  for (const std::vector<int>& row : rows) {
+    for (const int count : row) {
+      if (count < 0 || (total += count) > std::numeric_limits<int>::max() / 2) {
+        throw InputError("its confusion matrix has a count that is out of range");
+      }
+    }
+  }
+  matrix = ConfusionMatrix(std::move(rows));
 }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, epochs, best_epoch, confusion, interrupted)
+SYNAPSEX_STORED(History, epochs, best_epoch, confusion, interrupted)
 
 namespace {
 
@@ -118,7 +158,8 @@ void check_consistent(const Model& model) {
   }
   const History& history = model.history;
   if (history.best_epoch < 0 || history.best_epoch > std::ssize(history.epochs) ||
-      (history.confusion.classes() != 0 && history.confusion.classes() != classes)) {
+      (history.confusion.classes() != 0 &&
+       history.confusion.classes() != std::ssize(model.class_names))) {
     throw InputError("its training history does not match the network");
   }
 }
@@ -145,13 +186,15 @@ Model read_metadata(const Metadata& metadata) {
   if (!metadata.contains("format") || text("format") != kFormat) {
     throw InputError("it is a safetensors file from another program");
   }
-  if (const int version = Json::parse(text("version")); version > kCheckpointVersion) {
+  int version = 0;
+  read(Json::parse(text("version")), version);
+  if (version > kCheckpointVersion) {
     throw InputError("it has format version {} and needs a newer SynapseX, as this one reads {}",
                      version, kCheckpointVersion);
   }
   Model model;
   model.preprocessing = text("preprocessing");
-  each_part(model, [&](const char* key, auto& part) { Json::parse(text(key)).get_to(part); });
+  each_part(model, [&](const char* key, auto& part) { read(Json::parse(text(key)), part); });
   check_consistent(model);
   return model;
 }

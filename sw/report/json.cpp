@@ -12,7 +12,7 @@ namespace {
 using Document = nlohmann::ordered_json;
 
 constexpr std::uintmax_t kMaxFileBytes = 1U << 20;
-constexpr int kMaxDepth = 32;
+constexpr std::size_t kMaxDepth = 32;
 
 /// The double with the float's shortest digits: 0.2, not 0.20000000298.
 double widen(float value) {
@@ -36,23 +36,64 @@ struct Convert {
   Document operator()(const auto& scalar) const { return scalar; }
 };
 
-Json from_document(const Document& document) {
-  if (document.is_object()) {
+/// Builds a Json from the parser's events. A Document, whose objects are lists, would take time
+/// that grows as the square of their length.
+class Reader final : public Document::json_sax_t {
+ public:
+  explicit Reader(const std::filesystem::path& file) : file_(file) {}
+
+  bool null() override { return put({}); }
+  bool boolean(bool value) override { return put(value); }
+  bool number_integer(std::int64_t value) override { return put(static_cast<double>(value)); }
+  bool number_unsigned(std::uint64_t value) override { return put(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return put(value); }
+  bool string(std::string& value) override { return put(std::move(value)); }
+  bool binary(Document::binary_t& /*value*/) override { return put({}); }
+  bool start_object(std::size_t /*size*/) override { return open(true); }
+  bool start_array(std::size_t /*size*/) override { return open(false); }
+  bool end_object() override { return put(close().members); }
+  bool end_array() override { return put(close().items); }
+  bool key(std::string& name) override {
+    open_.back().members.emplace_back(std::move(name), Json());
+    return true;
+  }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Document::exception& error) override {
+    const std::string_view cause = error.what();  // "[json.exception...] parse error at line ..."
+    throw InputError("{}: not valid JSON in UTF-8: {}", file_.string(),
+                     cause.substr(cause.find(' ') + 1));
+  }
+
+  Json result() { return std::move(open_.front().items.front()); }
+
+ private:
+  struct Level {
+    bool is_object = false;
     Json::Object members;
-    for (const auto& item : document.items())
-      members.emplace_back(item.key(), from_document(item.value()));
-    return members;
-  }
-  if (document.is_array()) {
     Json::Array items;
-    for (const Document& item : document) items.push_back(from_document(item));
-    return items;
+  };
+
+  bool open(bool is_object) {
+    if (open_.size() > kMaxDepth) {
+      throw InputError("{}: nested deeper than {} levels", file_.string(), kMaxDepth);
+    }
+    open_.push_back({is_object});
+    return true;
   }
-  if (document.is_string()) return document.get<std::string>();
-  if (document.is_boolean()) return document.get<bool>();
-  if (document.is_number_unsigned()) return document.get<std::uint64_t>();
-  return document.is_number() ? Json(document.get<double>()) : Json();
-}
+  Level close() {
+    Level level = std::move(open_.back());
+    open_.pop_back();
+    return level;
+  }
+  bool put(Json value) {
+    Level& level = open_.back();
+    (level.is_object ? level.members.back().second : level.items.emplace_back()) = std::move(value);
+    return true;
+  }
+
+  const std::filesystem::path& file_;
+  std::vector<Level> open_{1};
+};
 
 }  // namespace
 
@@ -85,24 +126,17 @@ std::string Json::text() const {
 }
 
 Json Json::read(const std::filesystem::path& file) {
-  const auto limit_depth = [&](int depth, Document::parse_event_t, Document&) {
-    if (depth > kMaxDepth)
-      throw InputError("{}: nested deeper than {} levels", file.string(), kMaxDepth);
-    return true;
-  };
-  try {
-    return from_document(Document::parse(read_file(file, kMaxFileBytes), limit_depth, true, true));
-  } catch (const Document::exception& error) {
-    const std::string_view cause = error.what();  // "[json.exception...] parse error at line ..."
-    throw InputError("{}: not valid JSON in UTF-8: {}", file.string(),
-                     cause.substr(cause.find(' ') + 1));
-  }
+  Reader reader(file);
+  Document::sax_parse(read_file(file, kMaxFileBytes), &reader, Document::input_format_t::json, true,
+                      true);
+  return reader.result();
 }
 
 const Json* Json::member(std::string_view key) const {
   if (const auto* members = std::get_if<Object>(&value_)) {
-    for (const auto& [name, value] : *members) {
-      if (name == key) return &value;
+    // Of two members with one name, the last counts.
+    for (auto member = members->rbegin(); member != members->rend(); ++member) {
+      if (member->first == key) return &member->second;
     }
   }
   return nullptr;

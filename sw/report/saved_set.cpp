@@ -77,6 +77,7 @@ void save_set(const SetLocation& location, const ModelSet& set) {
     histories.push_back(to_json(history).add("id", id));
     writer.add(location.training_figure_name(id),
                training_figure(history, fmt::format("Network {}", id)));
+    if (history.confusion.classes() == 0) continue;
     writer.add(location.confusion_figure_name(id),
                confusion_figure(history.confusion, model->class_names,
                                 fmt::format("Network {}, {} validation images", id,

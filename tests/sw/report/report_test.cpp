@@ -1,8 +1,10 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "models/base/error.hpp"
@@ -57,9 +59,17 @@ bool killed_at(int limit, const std::function<void()>& work) {
   int status = 0;
   waitpid(child, &status, 0);
   REQUIRE(WIFSTOPPED(status));
-  for (int stops = 0; stops < 2 * limit && WIFSTOPPED(status); ++stops) {  // on entry and on exit
+  ptrace(PTRACE_SETOPTIONS, child, nullptr, PTRACE_O_TRACESYSGOOD);
+  for (int calls = 0; calls < limit && WIFSTOPPED(status);) {
     ptrace(PTRACE_SYSCALL, child, nullptr, nullptr);
     waitpid(child, &status, 0);
+    __ptrace_syscall_info call{};
+    ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof call, &call);
+    // How often an allocator calls the system differs from one child to the next.
+    constexpr std::uint64_t kOfMemory[] = {SYS_brk, SYS_mmap, SYS_munmap, SYS_madvise};
+    if (call.op == PTRACE_SYSCALL_INFO_ENTRY && std::ranges::count(kOfMemory, call.entry.nr) == 0) {
+      ++calls;
+    }
   }
   if (!WIFSTOPPED(status)) return false;
   kill(child, SIGKILL);
@@ -161,6 +171,24 @@ TEST_CASE(
   CHECK_THROWS_WITH_AS(read(head + "1", "../w_0.safetensors"), Contains("outside"), InputError);
   CHECK_THROWS_WITH_AS(read(head + "1", "gone"), Contains("gone"), InputError);
   CHECK_THROWS_WITH_AS(read(std::string(9999, '['), ""), Contains("nested"), InputError);
+}
+
+TEST_CASE("JSON is read whole up to its limits, and the last of two equal keys counts") {
+  const Shell shell;
+  const auto read = [&](const std::string& text) {
+    shell.write("f.json", text);
+    return report::Json::read(shell.path("f.json"));
+  };
+  const report::Json json = read(R"({"a": 1, "b": [{"c": -2}, null, [true]], /* ! */ "a": "x"})");
+  CHECK(*json.find<std::string>("a") == "x");
+  CHECK(*json.find<report::Json::Array>("b")->at(0).find<double>("c") == -2);
+  CHECK(json.find<report::Json::Array>("b")->at(2).text() == "[\n  true\n]\n");
+  std::string objects;
+  for (int i = 0; i < 100'000; ++i) objects += "{},";
+  CHECK(read(R"({"a": [)" + objects + "0]}").find<report::Json::Array>("a")->size() == 100'001);
+  CHECK_NOTHROW(read(std::string(32, '[') + std::string(32, ']')));
+  CHECK_THROWS_WITH_AS(read(std::string(33, '[')), Contains("deeper than 32"), InputError);
+  CHECK_THROWS_WITH_AS(read(std::string((1 << 20) + 1, ' ')), Contains("the limit is"), InputError);
 }
 
 TEST_CASE("a manifest replaces neither another file nor another set, and notices new weights") {
