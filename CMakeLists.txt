@@ -23,6 +23,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
 include(cmake/Configurations.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 enable_testing()
 

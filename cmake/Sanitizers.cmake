@@ -1,0 +1,26 @@
+# The checked builds that docs/robustness.md describes. A normal build takes nothing from this file.
+option(SYNAPSEX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SYNAPSEX_FUZZ "As SYNAPSEX_SANITIZE, and build the fuzzers; needs Clang" OFF)
+if(NOT SYNAPSEX_SANITIZE AND NOT SYNAPSEX_FUZZ)
+  return()
+endif()
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+add_link_options(-fsanitize=address,undefined)
+# An index past the size of a vector but within its capacity is invisible to AddressSanitizer.
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+
+# Verilator writes these sources, as a few huge functions that are very slow to instrument. The code
+# that drives them, and Verilator's runtime, stay instrumented.
+function(synapsex_leave_verilated_code_plain)
+  set(folder ${PROJECT_SOURCE_DIR}/sim/engine/verilated)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    list(FILTER sources INCLUDE REGEX "/(hot|warm|cold)\\.cpp$")
+    set_property(SOURCE ${sources} DIRECTORY ${folder} APPEND PROPERTY COMPILE_OPTIONS
+                 -fno-sanitize=all -g0)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL synapsex_leave_verilated_code_plain)

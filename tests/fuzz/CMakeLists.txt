@@ -1,0 +1,51 @@
+find_package(ZLIB REQUIRED)
+
+# A fuzzer is NAME.cpp with driver.cpp. Other builds only list them, for the linter.
+function(synapsex_fuzzer name)
+  if(SYNAPSEX_FUZZ)
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_driver ${ARGN})
+  target_compile_options(fuzz_${name} PRIVATE -O0)
+  synapsex_warnings(fuzz_${name})
+endfunction()
+
+add_library(fuzz_driver OBJECT EXCLUDE_FROM_ALL driver.cpp)
+target_link_libraries(fuzz_driver PUBLIC base)
+target_compile_definitions(fuzz_driver PRIVATE SYNAPSEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+synapsex_expose_headers(fuzz_driver)
+synapsex_warnings(fuzz_driver)
+
+synapsex_fuzzer(assembler assembler runtime)
+synapsex_fuzzer(elf assembler runtime)
+synapsex_fuzzer(checkpoint compile evolution onnx_models report ZLIB::ZLIB)
+synapsex_fuzzer(labels vision)
+synapsex_fuzzer(gdb assembler debugger runtime)
+if(TARGET synapsex_onnx)
+  synapsex_fuzzer(onnx compile onnx_models)
+  target_include_directories(fuzz_onnx PRIVATE $<TARGET_PROPERTY:onnx_tests,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
+if(NOT SYNAPSEX_FUZZ)
+  return()
+endif()
+
+# Coverage guides the fuzzers through the parsers alone; in arithmetic it would only cost time.
+foreach(library base image assembler onnx_models report debugger)
+  target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+function(synapsex_guide library)
+  get_property(folder TARGET ${library} PROPERTY SOURCE_DIR)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${library} APPEND PROPERTY COMPILE_OPTIONS
+               -fsanitize=fuzzer-no-link)
+endfunction()
+synapsex_guide(nn builder.cpp checkpoint.cpp metadata.cpp specification.cpp)
+synapsex_guide(compile bands.cpp limits.cpp lower.cpp quantizer.cpp schedule.cpp)
+synapsex_guide(evolution checkpoint.cpp)
+synapsex_guide(vision coco.cpp coco_records.cpp detections_file.cpp labels.cpp paths.cpp
+               track_columns.cpp tracker.cpp tracks.cpp yolo.cpp)
