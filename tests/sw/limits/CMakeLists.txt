@@ -1,0 +1,2 @@
+synapsex_tests(limits_tests)
+add_dependencies(limits_tests synapsex)
