@@ -19,8 +19,7 @@ namespace synapsex::jobs {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kAnnotatedEnding = ".boxes.jpg";
+using vision::kAnnotatedEnding;
 
 class Finder {
  public:

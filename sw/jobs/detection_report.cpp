@@ -118,7 +118,7 @@ std::string detector_curves(std::span<const vision::DetectorEpoch> epochs, int b
                               {validation.points[best_epoch - 1]},
                               Style::kPoints};
     return report::Chart{.x = {.label = "Epoch", .whole_numbers = true, .low = 1},
-                         .y = {.label = std::move(label), .logarithmic = of_training != nullptr},
+                         .y = {.label = std::move(label), .low = 0},
                          .series = {training, validation, best}};
   };
   const report::Chart charts[] = {chart(

@@ -122,7 +122,8 @@ Json describe(const Data& data, const vision::TrainedDetector& trained) {
   const nn::Shape input = graph.layers.front().shape;
   Json::Array history;
   for (const vision::DetectorEpoch& epoch : trained.epochs) history.push_back(to_json(epoch));
-  return {{"version", kMetricsVersion},
+  return {{"format", "synapsex-detector-metrics"},
+          {"version", kMetricsVersion},
           {"classes", data.training.class_names},
           {"width", input.width},
           {"height", input.height},

@@ -53,6 +53,7 @@ void load_yolo(AnnotatedSet& set, Repairs& repairs) {
   std::size_t unlabelled = 0;
   for (fs::path& file : data::list_images(source.images).files) {
     const fs::path labels = label_file(source, file);
+    if (labels.empty() && file.native().ends_with(kAnnotatedEnding)) continue;
     AnnotatedImage& image = set.images.emplace_back();
     image = {std::move(file), std::ssize(set.images)};
     if (labels.empty()) {

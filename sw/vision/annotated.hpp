@@ -11,6 +11,9 @@
 
 namespace synapsex::vision {
 
+/// Ends the name of a picture with boxes drawn on it, which no later run may take for a photograph.
+inline constexpr std::string_view kAnnotatedEnding = ".boxes.jpg";
+
 struct AnnotatedImage {
   std::filesystem::path file;
   std::int64_t id = 0;  ///< COCO's, or else its place among the sorted files, from 1

@@ -41,6 +41,12 @@ Point centre_of(int cell, nn::Shape grid) {
 
 float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
+/// The least cross-entropy that a soft target allows. Less this, a perfect score has no loss.
+float entropy(float score) {
+  if (score <= 0 || score >= 1) return 0;
+  return -score * std::log(score) - (1 - score) * std::log(1 - score);
+}
+
 Distances predicted(const float* values) {
   Distances distances;
   std::transform(values, values + kBoxValues, distances.begin(), [](float value) {
@@ -216,7 +222,7 @@ Loss measure_loss(nn::Shape grid, std::span<const float> values, std::span<const
       if (label != own_label && (logit < kSettledLogit || ignored[at])) continue;
       const float score = label == own_label ? target.score : 0;
       const float odds = std::exp(-std::abs(logit));
-      loss.classes += std::max(logit, 0.0F) - logit * score + std::log(1 + odds);
+      loss.classes += std::max(logit, 0.0F) - logit * score + std::log(1 + odds) - entropy(score);
       gradient[at] = (logit < 0 ? odds : 1) / (1 + odds) - score;
     }
   }

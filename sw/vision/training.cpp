@@ -19,7 +19,7 @@ constexpr int kFewestEpochs = 15;
 /// An epoch of a small set repeats it until it has this many samples.
 constexpr int kShortestEpoch = 10 * kBatch;
 constexpr std::size_t kCalibrationImages = 128;
-constexpr std::size_t kValidationChunk = 2 * kBatch;
+constexpr std::size_t kValidationChunk = kBatch;
 /// Every class starts at this logit, so that the background does not swamp the first steps.
 constexpr float kFirstLogit = -5;
 

@@ -35,6 +35,7 @@ std::vector<std::string> split_at(std::string_view line, std::string_view separa
 
 float number(std::string field) {
   if (field.ends_with(',')) field.pop_back();
+  if (field.starts_with('+')) field.erase(0, 1);
   std::ranges::replace(field, ',', '.');
   float value = 0;
   const char* const end = field.data() + field.size();
@@ -45,12 +46,11 @@ float number(std::string field) {
   return value;
 }
 
-/// A comma is a decimal point if the line has enough fields without splitting at it.
+/// A comma inside a field is a decimal point, unless nothing else separates the line.
 std::vector<float> numbers(std::string_view line) {
   std::vector<std::string> fields = split_at(line, " \t;\"");
-  if (fields.size() < kBoxFields && std::ranges::count(line, ',') >= std::ssize(fields)) {
-    fields = split_at(line, " \t;\",");
-  }
+  std::erase(fields, ",");
+  if (fields.size() == 1) fields = split_at(line, " \t;\",");
   std::vector<float> values(fields.size());
   std::ranges::transform(fields, values.begin(), number);
   return values;

@@ -30,6 +30,7 @@ std::string Shell::output(const std::string& command) const {
 }
 
 void Shell::write(const std::filesystem::path& name, std::string_view text) const {
+  std::filesystem::create_directories(path(name).parent_path());
   write_file(path(name), text);
 }
 

@@ -1,0 +1,2 @@
+synapsex_tests(detection_tests jobs)
+add_dependencies(detection_tests synapsex)
