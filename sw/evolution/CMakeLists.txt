@@ -11,6 +11,7 @@ endfunction()
 
 synapsex_library(evolution FAST PUBLIC base nn search PRIVATE report ZLIB::ZLIB)
 synapsex_vector_loops(batch_kernels.cpp)
+synapsex_vector_loops(reproduce.cpp)
 set_source_files_properties(checkpoint.cpp drawing.cpp evolution.cpp npu.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 

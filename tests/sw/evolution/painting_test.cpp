@@ -8,6 +8,7 @@
 #include "sw/evolution/variation.hpp"
 #include "sw/painting/animation.hpp"
 #include "sw/report/json.hpp"
+#include "tests/support/mpirun.hpp"
 #include "tests/support/shell.hpp"
 
 namespace synapsex::painting {
@@ -167,6 +168,14 @@ TEST_CASE("a resumed or killed run writes the files of a straight one, for any -
   studio.output(search + until + "--resume --out killed");
   studio.output(search + until + "--force --out straight");
   studio.output("diff -r straight killed");
+}
+
+TEST_CASE("four ranks write the files of one process" * doctest::skip(!testing::has_mpi())) {
+  const Studio studio(12);
+  const std::string search = studio.command + "--tolerance 4 --generations 1100 --out ";
+  studio.output(search + "one");
+  studio.output(testing::mpirun(4) + search + "four");
+  studio.output("diff -r one four");
 }
 
 TEST_CASE("a checkpoint of version 1 resumes") {
