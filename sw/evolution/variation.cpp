@@ -7,6 +7,10 @@
 namespace synapsex::evolution {
 namespace {
 
+/// Features and most nodes' values are about 1 in size, so a larger change only saturates them,
+/// however large a weight may grow.
+float reach(const Limits& limits) { return std::min(limits.max_weight, 4.0F); }
+
 bool allows(const Limits& limits, Operation operation) {
   return std::ranges::find(limits.operations, operation) != limits.operations.end();
 }
@@ -36,7 +40,7 @@ void change_weight(Network& network, const Limits& limits, Random& random) {
   // A small layer has few of the weights, but each touches more, so it gets more turns and finer.
   const bool evenly = random.chance(0.2F);
   const int index = evenly ? random.between(1, network.depth() - 1) : draw_layer(network, random);
-  const float step = any_scale(limits.max_weight / 2, evenly ? 9 : 5, random);
+  const float step = any_scale(reach(limits) / 2, evenly ? 9 : 5, random);
   float change = step * random.uniform(-1, 1);
   const auto move = [&](float& weight) { weight = bound(weight + change, limits.max_weight); };
 
@@ -83,7 +87,7 @@ void add_node(Network& network, const Limits& limits, Random& random) {
     }
   }
   AbstractionLayer& next = network.layers[index + 1];
-  const float step = any_scale(limits.max_weight / 4, 8, random);
+  const float step = any_scale(reach(limits) / 4, 8, random);
   for (int to = 0; to < next.width(); ++to) next.axioms.push_back({step * random.uniform(-1, 1)});
 }
 
@@ -150,6 +154,7 @@ Network generate(int inputs, int outputs, const Limits& limits, Random& random) 
   // Small and plain networks are the likeliest, since a search can grow them and cannot prune.
   int depth = 2;
   while (depth < limits.max_layers && random.chance(0.25F)) ++depth;
+  const float spare = std::log2(limits.max_weight / reach(limits));  // octaves
   Network network{{{std::vector<Node>(inputs)}}};
   for (int index = 1; index < depth; ++index) {
     const int feeds = network.layers.back().width();
@@ -157,13 +162,13 @@ Network generate(int inputs, int outputs, const Limits& limits, Random& random) 
         index + 1 < depth ? random.between(outputs, std::min(feeds, limits.max_nodes)) : outputs;
     AbstractionLayer layer{std::vector<Node>(width),
                            std::vector<Axiom>(std::size_t(feeds) * width)};
-    const float bias = any_scale(limits.max_weight, 4, random);
+    const float bias = any_scale(limits.max_weight, spare + 4, random);
     for (Node& node : layer.nodes) {
       node.operation = random.chance(0.75F) ? plainest(limits) : random.pick(limits.operations);
       node.bias = bias * random.uniform(-1, 1);
     }
     // Many feeds with large weights are mere noise.
-    const float weight = any_scale(limits.max_weight, std::log2(4.0F * feeds), random);
+    const float weight = any_scale(limits.max_weight, spare + std::log2(4.0F * feeds), random);
     for (Axiom& axiom : layer.axioms) axiom.weight = weight * random.uniform(-1, 1);
     network.layers.push_back(std::move(layer));
   }

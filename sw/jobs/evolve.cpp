@@ -188,8 +188,9 @@ class Session {
   void write_results(const Champion& champion) {
     write("best.png", png(result_.best.picture));
     for (const auto& [width, height] : request_.renders) {
-      write(render_name({width, height}), png({{height, width, painting::kChannels},
-                                               painting_.paint(champion.network, width, height)}));
+      write(render_name({width, height}),
+            png({{height, width, painting::kChannels},
+                 painting_.paint(champion.network, width, height, settings_.jobs)}));
     }
     std::vector<Champion> history = evolution_.state().history;
     if (history.empty() || history.back() != champion) history.push_back(champion);

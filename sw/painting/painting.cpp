@@ -88,14 +88,15 @@ void Painting::judge(evolution::Trial& trial) const {
   }
 }
 
-Pixels Painting::paint(const evolution::Network& network, int width, int height) const {
-  Pixels pixels;
-  pixels.reserve(std::size_t{kChannels} * width * height);
-  for (int row = 0; row < height; row += kTile) {
-    const Pixels band =
-        Canvas(bumps_, width, height, row, std::min(kTile, height - row)).paint(network);
-    pixels.insert(pixels.end(), band.begin(), band.end());
-  }
+Pixels Painting::paint(const evolution::Network& network, int width, int height,
+                       int threads) const {
+  const std::ptrdiff_t row_bytes = std::ptrdiff_t{kChannels} * width;
+  Pixels pixels(row_bytes * height);
+  nn::Team(threads).each((height + kTile - 1) / kTile, [&](int band) {
+    const int row = band * kTile;
+    const Canvas canvas(bumps_, width, height, row, std::min(kTile, height - row));
+    std::ranges::copy(canvas.paint(network), pixels.begin() + row * row_bytes);
+  });
   return pixels;
 }
 

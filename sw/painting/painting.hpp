@@ -55,7 +55,8 @@ class Painting final : public evolution::Fitness {
   [[nodiscard]] Pixels paint(const evolution::Network& network) const {
     return canvas_.paint(network);
   }
-  [[nodiscard]] Pixels paint(const evolution::Network& network, int width, int height) const;
+  [[nodiscard]] Pixels paint(const evolution::Network& network, int width, int height,
+                             int threads = 1) const;
   /// Of any picture of the target's size.
   [[nodiscard]] double fitness(const Pixels& picture) const;
   [[nodiscard]] const Bumps& bumps() const { return bumps_; }

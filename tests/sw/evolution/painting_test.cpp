@@ -104,7 +104,7 @@ TEST_CASE("a picture of any size holds the network's value at each pixel's centr
   for (evolution::Axiom& axiom : network.layers[1].axioms) axiom.weight = random.uniform(-1, 1);
   evolution::Trial trial(network, painting.problem());
   for (const auto& [width, height] : {std::pair{1, 1}, {6, 6}, {131, 7}}) {
-    const Pixels picture = painting.paint(network, width, height);
+    const Pixels picture = painting.paint(network, width, height, 2);
     REQUIRE(std::ssize(picture) == 3 * width * height);
     for (int at = 0; at < std::ssize(picture); ++at) {
       const std::array point{(at / 3 % width + 0.5F) / width,
