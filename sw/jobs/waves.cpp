@@ -64,4 +64,11 @@ bool open_in_gtkwave(const fs::path& dump, const fs::path& view) {
   return error == 0;
 }
 
+std::string show_waves(const fs::path& dump, const sim::View& view) {
+  return fmt::format(fmt::runtime(open_in_gtkwave(dump, view.file)
+                                      ? "GTKWave is opening {}"
+                                      : "GTKWave did not start; install it, and open {}"),
+                     view.file.string());
+}
+
 }  // namespace synapsex::jobs

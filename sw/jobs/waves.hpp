@@ -31,5 +31,7 @@ std::vector<sim::View> write_views(const Image& image, const sim::Recording& rec
 
 /// Starts GTKWave and does not wait for it. False if it is not installed or there is no display.
 bool open_in_gtkwave(const std::filesystem::path& dump, const std::filesystem::path& view);
+/// The same, and says what happened.
+std::string show_waves(const std::filesystem::path& dump, const sim::View& view);
 
 }  // namespace synapsex::jobs

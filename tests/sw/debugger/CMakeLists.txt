@@ -1,0 +1,1 @@
+synapsex_tests(debugger_tests jobs)
