@@ -9,7 +9,7 @@ foreach(file IN LISTS commands)
 endforeach()
 file(CONFIGURE OUTPUT commands.inc CONTENT "${rows}")
 
-synapsex_library(cli PUBLIC jobs PRIVATE CLI11::CLI11)
+synapsex_library(cli PUBLIC jobs PRIVATE service CLI11::CLI11)
 target_sources(cli PRIVATE ${commands})
 target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(parser.cpp PROPERTIES

@@ -1,0 +1,1 @@
+synapsex_library(service PUBLIC jobs)
