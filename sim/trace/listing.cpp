@@ -1,6 +1,6 @@
 #include "sim/trace/listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <bit>
 
@@ -21,17 +21,19 @@ std::string_view syntax_of(isa::Command command) {
   return {};
 }
 
-std::string effect_of(const isa::Retirement& retirement) {
-  if (retirement.exception == isa::Exception::kSyscall) return {};
+void append_effect(const isa::Retirement& retirement, fmt::memory_buffer& line) {
+  const fmt::appender out(line);
+  if (retirement.exception == isa::Exception::kSyscall) return;
   if (retirement.exception != isa::Exception::kNone) {
-    return std::string(isa::describe(retirement.exception));
+    line.append(isa::describe(retirement.exception));
+  } else if (retirement.destination != 0) {
+    fmt::format_to(out, FMT_COMPILE("{} = {:#x}"), isa::register_name(retirement.destination),
+                   retirement.value);
+  } else if (retirement.write_lanes != 0 && retirement.address != boot::kHaltAddress) {
+    const int lane = std::countr_zero(retirement.write_lanes);
+    fmt::format_to(out, FMT_COMPILE("[{:#x}] = {:#x}"), retirement.address + lane,
+                   retirement.stored >> 8 * lane);
   }
-  if (retirement.destination != 0) {
-    return fmt::format("{} = {:#x}", isa::register_name(retirement.destination), retirement.value);
-  }
-  if (retirement.write_lanes == 0 || retirement.address == boot::kHaltAddress) return {};
-  const int lane = std::countr_zero(retirement.write_lanes);
-  return fmt::format("[{:#x}] = {:#x}", retirement.address + lane, retirement.stored >> 8 * lane);
 }
 
 }  // namespace
@@ -77,14 +79,31 @@ bool InstructionTrace::retired(const isa::Retirement& retirement, std::uint64_t 
     }
     return true;
   }
-  std::string place = image_.location(retirement.pc);
-  if (place.empty()) place = image_.symbolic(retirement.pc);
-  std::string line = fmt::format("{:>8}  {:08x}  {:<28} {:<26} {}  {}", cycle, retirement.pc,
-                                 explain_instruction(image_, retirement.word, retirement.pc),
-                                 effect_of(retirement), place, image_.source(retirement.pc));
-  line.erase(line.find_last_not_of(' ') + 1);
-  write_(line + '\n');
+  constexpr std::size_t kEffectWidth = 26;
+  const Text& text = text_of(retirement);
+  fmt::memory_buffer line;
+  fmt::format_to(fmt::appender(line), FMT_COMPILE("{:>8}{}"), cycle, text.instruction);
+  const std::size_t source_column = line.size() + kEffectWidth;
+  append_effect(retirement, line);
+  while (line.size() < source_column) line.push_back(' ');
+  line.append(text.source);
+  while (line[line.size() - 1] == ' ') line.resize(line.size() - 1);
+  line.push_back('\n');
+  write_({line.data(), line.size()});
   return true;
+}
+
+const InstructionTrace::Text& InstructionTrace::text_of(const isa::Retirement& retirement) {
+  const std::uint32_t pc = retirement.pc;
+  Text& text = texts_[pc];
+  if (text.instruction.empty() || text.word != retirement.word) {
+    std::string place = image_.location(pc);
+    if (place.empty()) place = image_.symbolic(pc);
+    text = {retirement.word,
+            fmt::format("  {:08x}  {:<28} ", pc, explain_instruction(image_, retirement.word, pc)),
+            fmt::format(" {}  {}", place, image_.source(pc))};
+  }
+  return text;
 }
 
 }  // namespace synapsex::sim

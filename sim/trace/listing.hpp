@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "models/image/image.hpp"
 #include "sim/engine/engine.hpp"
@@ -25,10 +26,19 @@ class InstructionTrace : public Observer {
   bool retired(const isa::Retirement& retirement, std::uint64_t cycle) override;
 
  private:
+  /// The parts of a line that are the same each time that an instruction runs.
+  struct Text {
+    std::uint32_t word = 0;
+    std::string instruction;
+    std::string source;
+  };
+  const Text& text_of(const isa::Retirement& retirement);
+
   const Image& image_;
   std::uint64_t max_lines_;
   std::uint64_t lines_ = 0;
   std::function<void(std::string_view)> write_;
+  std::unordered_map<std::uint32_t, Text> texts_;  ///< by pc
 };
 
 }  // namespace synapsex::sim

@@ -41,13 +41,16 @@ void put(std::FILE* stream, std::string_view text) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  const auto is_control = [](unsigned char c) {
+    return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F;
+  };
   std::string shown;
-  for (const unsigned char c : text) {
-    if ((c < ' ' && c != '\n' && c != '\t') || c == 0x7F) {
-      shown += fmt::format("\\x{:02x}", c);
-    } else {
-      shown += static_cast<char>(c);
-    }
+  while (!text.empty()) {
+    const std::size_t plain = std::ranges::find_if(text, is_control) - text.begin();
+    shown += text.substr(0, plain);
+    if (plain == text.size()) break;
+    shown += fmt::format("\\x{:02x}", static_cast<int>(text[plain]));
+    text.remove_prefix(plain + 1);
   }
   return shown;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "models/base/bytes.hpp"
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
 #include "models/base/text.hpp"
@@ -100,6 +101,15 @@ sim::Trigger parse_trigger(const Image& image, const Settings& settings, const s
   return {.address = parse_address(image, text, "--at")};
 }
 
+/// A run that only looks for an instruction can use the fast model, which has the same cycles. A
+/// mismatch may be a failed assertion, which only the model that records has.
+Settings for_first_run(Settings settings, const sim::Trigger& trigger) {
+  if (trigger.wanted() && !trigger.mismatch && settings.engine != "tlm") {
+    settings.vcd = settings.fst = fs::path();
+  }
+  return settings;
+}
+
 class Session {
  public:
   Session(const Settings& settings, const RunRequest& request, const Observer& observer)
@@ -107,8 +117,8 @@ class Session {
         request_(request),
         observer_(observer),
         result_{load_program(request.program)},
-        machine_(std::make_unique<Machine>(settings, request.waves)),
-        trigger_(parse_trigger(result_.image, settings, request.trigger)) {
+        trigger_(parse_trigger(result_.image, settings, request.trigger)),
+        machine_(std::make_unique<Machine>(for_first_run(settings, trigger_), request.waves)) {
     for (const std::string& text : request.loads) {
       loads_.push_back(parse_load(result_.image, engine(), text));
     }
@@ -153,7 +163,7 @@ class Session {
       if (dump.file.empty()) {
         dump.bytes = std::move(bytes);
       } else {
-        write_file(dump.file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+        write_file(dump.file, chars_of(bytes));
       }
     }
     return std::move(result_);
@@ -200,8 +210,7 @@ class Session {
   void load() {
     machine_->load(result_.image);
     for (const Load& load : loads_) {
-      engine().write(load.address,
-                     {reinterpret_cast<const std::uint8_t*>(load.bytes.data()), load.bytes.size()});
+      engine().write(load.address, bytes_of(load.bytes));
     }
   }
 
@@ -260,8 +269,8 @@ class Session {
   const RunRequest& request_;
   const Observer& observer_;
   RunResult result_;
-  std::unique_ptr<Machine> machine_;
   sim::Trigger trigger_;
+  std::unique_ptr<Machine> machine_;
   std::vector<Load> loads_;
 };
 
