@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "models/base/arithmetic.hpp"
 #include "models/base/error.hpp"
 #include "models/npu/descriptors.hpp"
 #include "models/npu/timing.hpp"
@@ -23,7 +24,7 @@ std::vector<std::uint32_t> band_sizes(std::uint32_t rows, std::uint32_t edge, st
     rows -= 2 * size;
   }
   std::vector<std::uint32_t> sizes = rising;
-  for (std::uint32_t bands = npu::ceil_div(rows, most); bands > 0; --bands) {
+  for (std::uint32_t bands = ceil_div(rows, most); bands > 0; --bands) {
     sizes.push_back(rows / bands);
     rows -= sizes.back();
   }
@@ -52,7 +53,7 @@ class Banding {
 
   [[nodiscard]] std::uint32_t rows() const { return out_rows_; }
   [[nodiscard]] std::uint32_t rows_for(std::uint32_t positions) const {
-    return npu::ceil_div(positions, d_.out_width);
+    return ceil_div(positions, d_.out_width);
   }
   [[nodiscard]] std::uint64_t band_bytes(std::uint32_t rows) const {
     return inputs_.size() * input_bytes(rows) + std::uint64_t{rows} * out_row_bytes_;

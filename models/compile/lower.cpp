@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "models/base/arithmetic.hpp"
 #include "models/base/error.hpp"
 #include "models/compile/quantizer.hpp"
 #include "models/npu/shape.hpp"
@@ -48,7 +49,7 @@ struct Layout {
   }
 
   std::uint32_t reserve(std::uint64_t size) {
-    return std::exchange(bytes, bytes + npu::round_up(size, kAlignment));
+    return std::exchange(bytes, bytes + round_up(size, kAlignment));
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "models/base/arithmetic.hpp"
 #include "models/base/error.hpp"
 #include "models/compile/allocate.hpp"
 #include "models/compile/bands.hpp"
@@ -127,7 +128,7 @@ class Scheduler {
     if (layer == last_) return {Role::kResult};
     std::uint64_t offset = 0;
     for (int earlier = 1; earlier < layer; ++earlier)
-      offset += npu::round_up(graph_.layers[earlier].shape.size(), isa::kRecordBytes);
+      offset += round_up(graph_.layers[earlier].shape.size(), isa::kRecordBytes);
     if (offset > isa::kNetworkArea.size)
       throw InputError(
           "the network's activations do not fit in external memory; use a smaller input");
@@ -352,7 +353,7 @@ std::vector<Step> schedule(const nn::Graph& graph, const isa::Configuration& con
     throw InputError(
         "from layer {} on, one pass holds {} KiB of activations, and the '{}' configuration's "
         "scratchpad has {} KiB; use a smaller input, narrower layers or a larger --config",
-        last_banded + 1, npu::ceil_div(scheduler.least_bytes(), 1024), configuration.name,
+        last_banded + 1, ceil_div(scheduler.least_bytes(), 1024), configuration.name,
         configuration.scratchpad_bytes / 1024);
   }
 }

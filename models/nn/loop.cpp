@@ -1,12 +1,13 @@
 #include "models/nn/loop.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numbers>
 #include <optional>
 
+#include "models/base/arithmetic.hpp"
 #include "models/base/error.hpp"
+#include "models/base/stopwatch.hpp"
 
 namespace synapsex::nn {
 namespace {
@@ -28,8 +29,8 @@ class Run {
         control_(control),
         random_(control.seed, kStream),
         deck_(std::move(samples)),
-        steps_(std::max<int>((deck_.size() + learner.batch() - 1) / learner.batch(),
-                             (hyper.min_steps + hyper.epochs - 1) / hyper.epochs)),
+        steps_(std::max<int>(ceil_div(deck_.size(), learner.batch()),
+                             ceil_div(hyper.min_steps, hyper.epochs))),
         epochs_(hyper.epochs),
         batch_(learner.batch()),
         inputs_(batch_.size() * learner.graph().layers.front().shape.size()),
@@ -37,7 +38,7 @@ class Run {
 
   /// False if the loss stops being finite.
   bool train_epoch(int epoch) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     double total = 0;
     dealt_ = deck_.size();
     for (int step = 1; step <= steps_ && std::isfinite(total); ++step) {
@@ -45,7 +46,7 @@ class Run {
       if (control_.on_step) control_.on_step({epoch, epochs_, step, steps_, total / step});
       if (cancelled()) break;
     }
-    elapsed_ += std::chrono::steady_clock::now() - start;
+    seconds_ += stopwatch.seconds();
     return std::isfinite(total);
   }
 
@@ -60,9 +61,7 @@ class Run {
   [[nodiscard]] int epochs() const { return epochs_; }
   [[nodiscard]] bool cancelled() const { return control_.cancel != nullptr && *control_.cancel; }
   [[nodiscard]] long steps_done() const { return done_; }
-  [[nodiscard]] double samples_per_second() const {
-    return done_ * learner_.batch() / elapsed_.count();
-  }
+  [[nodiscard]] double samples_per_second() const { return done_ * learner_.batch() / seconds_; }
 
  private:
   /// Apart from the streams that give each layer its first weights.
@@ -102,7 +101,7 @@ class Run {
   std::vector<int> batch_;
   std::vector<std::uint8_t> inputs_;
   std::vector<float> gradient_;
-  std::chrono::duration<double> elapsed_{};
+  double seconds_ = 0;
 };
 
 }  // namespace

@@ -3,18 +3,11 @@
 
 #include <cstdint>
 
+#include "models/base/arithmetic.hpp"
 #include "models/isa/configuration.hpp"
 #include "models/isa/npu_descriptor.hpp"
 
 namespace synapsex::npu {
-
-constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-  return ceil_div(value, multiple) * multiple;
-}
 
 /// The passes that the loop is at. Outside a loop it is pass 0 alone.
 struct Batch {

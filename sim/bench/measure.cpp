@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "models/base/bytes.hpp"
 #include "models/base/random.hpp"
 #include "models/compile/lower.hpp"
 #include "sim/engine/npu_driver.hpp"
@@ -19,12 +20,6 @@ using isa::Operation;
 
 /// Past the networks, in the half of external memory that is the user's.
 constexpr std::uint32_t kLayerList = isa::kNetworkArea.base + isa::kNetworkArea.size;
-
-template <typename T>
-void write_records(Engine& engine, std::uint32_t address, std::span<const T> records) {
-  engine.write(address,
-               {reinterpret_cast<const std::uint8_t*>(records.data()), records.size_bytes()});
-}
 
 std::string layer_name(const nn::Graph& graph, int index) {
   constexpr std::array kKinds{"input",      "dense",        "conv",   "depthwise",
@@ -57,7 +52,7 @@ class Bench {
       : engine_(make_engine(options)), program_(program) {
     engine_->write(program.address, program.image);
     engine_->write(program.entry.image, input);
-    write_records(*engine_, isa::kNetworkTable, std::span(&program.entry, 1));
+    engine_->write(isa::kNetworkTable, bytes_of(std::array{program.entry}));
     call({Command::kSetInput,
           {program.entry.image},
           {{NpuRegister::kSeed, options.seed}, {NpuRegister::kPasses, passes}}});
@@ -72,7 +67,7 @@ class Bench {
   }
 
   Counters run_layer(int layer) {
-    write_records<isa::Descriptor>(*engine_, kLayerList, layer_list(program_.steps, layer));
+    engine_->write(kLayerList, bytes_of(layer_list(program_.steps, layer)));
     return call({Command::kRun, {kLayerList}});
   }
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "models/base/arithmetic.hpp"
 #include "models/nn/builder.hpp"
-#include "models/npu/shape.hpp"
 
 namespace synapsex::sim {
 
 std::uint64_t Demand::roofline_cycles(const isa::Configuration& configuration) const {
   const std::uint64_t side = configuration.array_size;
-  return std::max(npu::ceil_div(macs, side * side), npu::ceil_div(bytes, configuration.bus_bytes));
+  return std::max(ceil_div(macs, side * side), ceil_div(bytes, configuration.bus_bytes));
 }
 
 Demand demand_of(const Workload& workload, int layer, std::uint32_t passes) {

@@ -16,25 +16,14 @@ struct Resource {
 };
 
 std::array<Resource, 4> resources() {
-  return {{{"array", [](DesignPoint & p) -> auto& {return p.configuration.array_size;
-}
-, { 8, 16, 32 }
-}  // namespace
-, {"bus", [](DesignPoint& p) -> auto& {return p.configuration.bus_bytes;
-}  // namespace synapsex::sim
-, { 8, 16, 32 }
-}
-, {"scratchpad", [](DesignPoint& p) -> auto& {return p.configuration.scratchpad_bytes;
-}
-, { 128 << 10, 256 << 10, 512 << 10, 1024 << 10 }
-}
-, {
-  "latency", [](DesignPoint & p) -> auto& { return p.memory_latency; }
-  , { 5, 20, 50, 100 }
-}
-}
-}
-;
+  using Value = std::uint32_t&;
+  return {
+      {{"array", [](DesignPoint& p) -> Value { return p.configuration.array_size; }, {8, 16, 32}},
+       {"bus", [](DesignPoint& p) -> Value { return p.configuration.bus_bytes; }, {8, 16, 32}},
+       {"scratchpad",
+        [](DesignPoint& p) -> Value { return p.configuration.scratchpad_bytes; },
+        {128 << 10, 256 << 10, 512 << 10, 1024 << 10}},
+       {"latency", [](DesignPoint& p) -> Value { return p.memory_latency; }, {5, 20, 50, 100}}}};
 }
 
 std::string_view built_name(const isa::Configuration& wanted) {

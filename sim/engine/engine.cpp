@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/base/bytes.hpp"
 #include "models/base/error.hpp"
 #include "sim/engine/engine_base.hpp"
 
@@ -31,7 +32,7 @@ void Engine::write(std::uint32_t address, std::span<const std::uint8_t> bytes) {
 }
 
 void Engine::write_words(std::uint32_t address, std::span<const std::uint32_t> words) {
-  write(address, {reinterpret_cast<const std::uint8_t*>(words.data()), words.size_bytes()});
+  write(address, bytes_of(words));
 }
 
 std::vector<std::uint8_t> Engine::read(std::uint32_t address, std::uint32_t size) {

@@ -1,21 +1,21 @@
 #include "sim/engine/engine_base.hpp"
 
 #include <algorithm>
-#include <chrono>
+
+#include "models/base/stopwatch.hpp"
 
 namespace synapsex::sim {
 namespace {
 
 /// Adds its lifetime to a total.
-class Stopwatch {
+class Timed {
  public:
-  explicit Stopwatch(double& seconds) : seconds_(seconds) {}
-  ~Stopwatch() { seconds_ += std::chrono::duration<double>(Clock::now() - start_).count(); }
+  explicit Timed(double& seconds) : seconds_(seconds) {}
+  ~Timed() { seconds_ += stopwatch_.seconds(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
   double& seconds_;
-  Clock::time_point start_ = Clock::now();
+  Stopwatch stopwatch_;
 };
 
 }  // namespace
@@ -47,7 +47,7 @@ void EngineBase::power_on(bool keep_installed) {
 }
 
 Stop EngineBase::run(const RunOptions& options) {
-  const Stopwatch stopwatch(run_seconds_);
+  const Timed timed(run_seconds_);
   halt_rules_ = {options.debugging};
   first_instruction_ = counts().instructions;
   return run_in_slices(options);
@@ -82,7 +82,7 @@ Statistics EngineBase::statistics() const {
 }
 
 bool EngineBase::call_host(isa::Command command, const isa::Operands& operands) {
-  const Stopwatch stopwatch(host_seconds_);
+  const Timed timed(host_seconds_);
   return host_ && host_(command, operands);
 }
 

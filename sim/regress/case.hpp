@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/base/bytes.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/machine_code.hpp"
 
@@ -34,8 +35,8 @@ struct Bytes {
 
   template <typename Record>
   static Bytes of(std::uint32_t address, const std::vector<Record>& records) {
-    const auto* first = reinterpret_cast<const std::uint8_t*>(records.data());
-    return {address, {first, first + records.size() * sizeof(Record)}};
+    const std::span bytes = bytes_of(records);
+    return {address, {bytes.begin(), bytes.end()}};
   }
 };
 

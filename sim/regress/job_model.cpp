@@ -58,7 +58,7 @@ JobModel::Effects JobModel::run(const NpuJob& job, bool noisy) {
   npu::Device device(configuration_, watched, {});
   const std::uint32_t size = configuration_.scratchpad_bytes;
   const auto run_one = [&](const isa::Descriptor& d) {
-    memory_->write(kSpare, Bytes::of(kSpare, std::vector{d}).data);
+    memory_->write(kSpare, bytes_of(std::span(&d, 1)));
     issue(device, {isa::Command::kRun, {kSpare}});
     watched.read.clear();
     watched.written.clear();

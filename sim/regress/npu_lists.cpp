@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "models/base/arithmetic.hpp"
 #include "models/npu/arithmetic.hpp"
 #include "models/npu/descriptors.hpp"
 #include "models/npu/shape.hpp"
@@ -63,7 +64,7 @@ class ListMaker {
 
   /// Finds room in memory, mostly external.
   std::uint32_t reserve(std::uint32_t bytes, std::uint32_t alignment = 1) {
-    const std::uint32_t offset = npu::round_up(used_ + random_.below(70), alignment);
+    const std::uint32_t offset = round_up(used_ + random_.below(70), alignment);
     used_ = offset + bytes;
     return (used_ < isa::kData.size / 16 && bytes < kMaxTensorBytes * 2 && random_.chance(0.1F)
                 ? isa::kData.base

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "models/base/arithmetic.hpp"
 #include "models/npu/descriptors.hpp"
 #include "models/npu/shape.hpp"
 #include "sim/regress/job_model.hpp"
@@ -256,7 +257,7 @@ class JobShrinker {
     NpuJob job{.reads_registers = job_.reads_registers};
     u32 free = kLoneArea;
     const auto reserve = [&](std::size_t bytes) {
-      return std::exchange(free, free + npu::round_up(bytes, isa::kRecordBytes));
+      return std::exchange(free, free + round_up(bytes, isa::kRecordBytes));
     };
     const u32 size = lone.scratchpad.size();
     const auto load = [&](u32 address, u32 bytes) {

@@ -9,6 +9,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "models/base/bytes.hpp"
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
 #include "sw/data/images.hpp"
@@ -22,10 +23,6 @@ using namespace std::chrono_literals;
 constexpr int kCacheVersion = 1;
 constexpr auto kCoarsestTick = 2000ms;  // of a file system's times
 constexpr auto kKeptUnused = std::chrono::days(30);
-
-std::string_view as_text(const auto* data, std::size_t bytes) {
-  return {reinterpret_cast<const char*>(data), bytes};
-}
 
 }  // namespace
 
@@ -43,7 +40,7 @@ Stamp stamp(const fs::path& file) {
                                 status.st_mtim.tv_nsec,
                                 changed.tv_sec,
                                 changed.tv_nsec};
-  return std::hash<std::string>{}(file.filename().string().append(as_text(state, sizeof state)));
+  return std::hash<std::string>{}(file.filename().string().append(chars_of(state)));
 }
 
 Stamp settled_stamp(const fs::path& file) {
@@ -111,8 +108,8 @@ void Cache::store(std::span<const Stamp> stamps, std::span<const std::uint8_t> p
   std::string records;
   records.reserve(stamps.size_bytes() + pixels.size());
   for (std::size_t i = 0; i < stamps.size(); ++i) {
-    records += as_text(&stamps[i], sizeof(Stamp));
-    records += as_text(&pixels[i * image_bytes_], image_bytes_);
+    records += chars_of(stamps.subspan(i, 1));
+    records += chars_of(pixels.subspan(i * image_bytes_, image_bytes_));
   }
   write_file(file_, records);
 } catch (const std::runtime_error&) {  // a read-only or full cache folder

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/stopwatch.hpp"
 #include "sim/regress/case_file.hpp"
 #include "sw/jobs/machine.hpp"
 #include "sw/jobs/regress_coverage.hpp"
@@ -24,16 +24,6 @@ namespace fs = std::filesystem;
 
 /// Reading Verilator's counts takes as long as a usual round, so these rounds are longer.
 constexpr std::uint32_t kProgramsInCoverageRound = 128;
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 struct Timed {
   sim::RoundResult result;

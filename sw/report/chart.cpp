@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "models/base/arithmetic.hpp"
+
 namespace synapsex::report {
 namespace {
 
@@ -240,7 +242,7 @@ double draw_legend(Svg& svg, const std::vector<Series>& all, double width, doubl
 std::string draw(std::span<const Chart> charts, const Layout& layout) {
   const int count = static_cast<int>(charts.size());
   const int columns = std::max(1, std::min(layout.columns, count));
-  const int rows = (count + columns - 1) / columns;
+  const int rows = ceil_div(count, columns);
   const double width = columns * layout.panel.x;
   Svg svg;
   double top = 4;

@@ -83,10 +83,7 @@ void Journal::record(std::string_view request, std::string_view result) {
   has_results_ |= writable_;
 }
 
-double Journal::seconds() const {
-  return earlier_seconds_ +
-         std::chrono::duration<double>(std::chrono::steady_clock::now() - opened_).count();
-}
+double Journal::seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
 
 std::optional<std::string> Journal::read(std::string_view request) {
   const std::uint64_t end = std::exchange(size_, 0);  // until this record proves good

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -11,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "models/base/stopwatch.hpp"
 #include "sw/workers/fingerprint.hpp"
 
 namespace synapsex::workers {
@@ -57,7 +57,7 @@ class Journal {
   bool writable_ = true;
   bool has_results_ = false;
   double earlier_seconds_ = 0;
-  std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
 };
 
 }  // namespace synapsex::workers

@@ -1,10 +1,10 @@
 // Throughput of float training and Monte Carlo inference. Prints one line of JSON.
 #include <CLI/CLI.hpp>
-#include <chrono>
 #include <ctime>
 
 #include "models/base/error.hpp"
 #include "models/base/random.hpp"
+#include "models/base/stopwatch.hpp"
 #include "models/nn/builder.hpp"
 #include "models/nn/calibration.hpp"
 #include "models/nn/inference.hpp"
@@ -40,13 +40,13 @@ nn::Graph graph_of(const std::string& net) {
 template <typename Step>
 void measure(const Options& options, const nn::Graph& graph, const Step& step) {
   for (int warm = 0; warm < kWarmUpSteps; ++warm) step();
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   const std::clock_t cpu_start = std::clock();
   double wall = 0;
   int steps = 0;
   for (; steps == 0 || wall < options.seconds; ++steps) {
     step();
-    wall = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    wall = stopwatch.seconds();
   }
   const double cpu = double(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   const double samples = double(steps) * options.batch;

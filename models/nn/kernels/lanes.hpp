@@ -15,11 +15,11 @@
 #include <cstdlib>
 #include <memory>
 
+#include "models/base/arithmetic.hpp"
+
 namespace synapsex::nn {
 
 inline constexpr int kLanes = 16;
-
-constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 namespace packet = Eigen::internal;
 using Packet = packet::packet_traits<float>::type;

@@ -13,7 +13,7 @@ Lanes* Buffer::hold(std::size_t count) {
   constexpr std::size_t kHugePage = 2 << 20;
   const std::size_t needed = (count + kLanes) * sizeof(Lanes);
   const std::size_t alignment = needed >= kHugePage / 2 ? kHugePage : alignof(Lanes);
-  const std::size_t bytes = (needed + alignment - 1) / alignment * alignment;
+  const std::size_t bytes = round_up(needed, alignment);
   void* memory = std::aligned_alloc(alignment, bytes);
   if (memory == nullptr) throw std::bad_alloc();
   if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
@@ -23,7 +23,7 @@ Lanes* Buffer::hold(std::size_t count) {
 }
 
 void Operation::assign(Parameter& parameter, std::span<const float> values) {
-  parameter.value.hold((values.size() + kLanes - 1) / kLanes);
+  parameter.value.hold(ceil_div(values.size(), kLanes));
   std::ranges::copy(values, parameter.value.floats());
 }
 
