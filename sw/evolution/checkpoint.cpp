@@ -83,7 +83,8 @@ void transfer_state(auto& file, auto& state, const auto& check) {
 
   file.count(state.islands, kMaxPopulation);
   for (auto& island : state.islands) {
-    file(island.index, island.population.seed, island.population.generation, island.leader_fitness);
+    file(island.index, island.population.seed, island.population.generation, island.alive,
+         island.leader_fitness);
     file.count(island.population.members, kMaxPopulation);
     for (auto& member : island.population.members) {
       file(member.fitness);
@@ -117,7 +118,8 @@ State read_state(Reader& file) {
   for (const Island& island : state.islands) {
     const auto& members = island.population.members;
     require(island.index == index++ && island.population.generation == state.generation() &&
-                std::ssize(members) <= state.options.island_size(island.index) &&
+                std::ssize(members) <= island.alive &&
+                island.alive <= state.options.island_size(island.index) &&
                 std::isfinite(island.leader_fitness) &&
                 (members.empty() ? island.leader_fitness == 0 : island.leader_fitness > 0),
             "an island is inconsistent");

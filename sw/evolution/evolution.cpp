@@ -9,6 +9,7 @@ namespace {
 
 /// Long beside the cost of gathering the islands, and short to someone who waits.
 constexpr double kLegSeconds = 0.1;
+constexpr double kDelegatedLegSeconds = 0.5;
 
 std::uint64_t next_milestone(std::uint32_t after) {
   std::uint64_t milestone = 1;
@@ -57,13 +58,14 @@ void Evolution::run(const Goal& goal, const Watcher& watcher) {
   };
 
   // The clock only chooses where to pause between the stops, which changes no result.
+  const double leg_seconds = carrier_ ? kDelegatedLegSeconds : kLegSeconds;
   double pace = 0;  // generations a second
   while (state_.generation() < goal.generations && !has_arrived()) {
     const std::uint32_t from = state_.generation();
     const double began = seconds();
     if (from > 0 && began >= goal.seconds) return;
     const double reach = std::min<std::uint64_t>(next_stop(from), goal.generations) - from;
-    const double stride = std::max(1.0, pace * std::min(kLegSeconds, goal.seconds - began));
+    const double stride = std::max(1.0, pace * std::min(leg_seconds, goal.seconds - began));
     const auto length = static_cast<std::uint32_t>(std::ceil(reach / std::ceil(reach / stride)));
     if (!advance(from + length)) return;
     pace = length / (seconds() - began);

@@ -44,7 +44,7 @@ struct Goal {
 
 class Evolution {
  public:
-  /// Called between legs, which take some tens of milliseconds. False ends the run.
+  /// Called between legs, which take a fraction of a second. False ends the run.
   using Watcher = std::function<bool(const State&)>;
   /// Carries out the legs as Breeder::advance does. False if it was stopped first.
   using Carrier = std::function<bool(std::vector<Leg>&)>;

@@ -1,6 +1,8 @@
 #include "sw/evolution/islands.hpp"
 
 #include <atomic>
+#include <deque>
+#include <mutex>
 
 #include "models/base/error.hpp"
 
@@ -75,7 +77,8 @@ Breeder::Breeder(const Problem& problem, Options options, Threads threads)
     : problem_(problem),
       options_(std::move(options)),
       split_above_(threads.split_above),
-      across_islands_(std::min(threads.count, options_.island_count())) {
+      island_threads_(std::clamp(threads.count, 1, options_.island_count())),
+      across_islands_(island_threads_) {
   const int islands = options_.island_count();
   for (int island = 0; island < islands; ++island) {
     within_island_.push_back(std::make_unique<nn::Team>(threads.count / islands));
@@ -83,38 +86,56 @@ Breeder::Breeder(const Problem& problem, Options options, Threads threads)
 }
 
 void Breeder::advance(std::span<Leg> legs) {
-  across_islands_.each(static_cast<int>(legs.size()), [&](int at) {
-    advance(legs[at], *within_island_.at(legs[at].island.index));
+  // Islands differ in cost, so they take turns on the threads and all arrive at about one time.
+  constexpr std::uint32_t kGenerationsInATurn = 16;
+  std::mutex mutex;
+  std::deque<Leg*> waiting;
+  for (Leg& leg : legs) waiting.push_back(&leg);
+  const auto next_after = [&](Leg* unfinished) -> Leg* {
+    const std::lock_guard lock(mutex);
+    if (unfinished != nullptr) waiting.push_back(unfinished);
+    if (waiting.empty()) return nullptr;
+    Leg* next = waiting.front();
+    waiting.pop_front();
+    return next;
+  };
+  across_islands_.each(island_threads_, [&](int) {
+    for (Leg* leg = next_after(nullptr); leg != nullptr;) {
+      leg = next_after(advance(*leg, kGenerationsInATurn) ? nullptr : leg);
+    }
   });
 }
 
-void Breeder::advance(Leg& leg, nn::Team& team) const {
-  const Splitter splitter{&team, split_above_};
+bool Breeder::advance(Leg& leg, std::uint32_t generations) const {
+  Island& island = leg.island;
+  const Splitter splitter{within_island_.at(island.index).get(), split_above_};
   Networks species(problem_, options_, splitter);
-  search::Population<Network>& population = leg.island.population;
-  const int size = options_.island_size(leg.island.index);
-  const int best = std::max(2, size / 4);
-  const search::Breeding usual{
-      .size = size, .elite = best, .immigrants = 0, .max_parents = 2, .breeders = best};
-  // The leaders that have just met are mixed on equal terms.
-  const int leaders = options_.island_count();
-  const search::Breeding mixing{.size = size,
-                                .elite = best,
-                                .immigrants = 0,
-                                .max_parents = 4 * leaders,
-                                .tournament = 1,
-                                .breeders = leaders};
-  while (population.generation < leg.until) {
-    const bool has_guests = population.generation % options_.migration_interval == 0;
-    search::advance(population, species, has_guests ? mixing : usual);
+  auto& [seed, generation, members] = island.population;
+  const int size = options_.island_size(island.index);
+  const int kept = std::max(2, size / 4);
+  for (; generations > 0 && generation < leg.until; --generations) {
+    const int present = static_cast<int>(members.size());
+    search::Breeding breeding{
+        .size = size, .elite = std::min(kept, present), .immigrants = 0, .breeders = present};
+    if (generation % options_.migration_interval == 0) {
+      // The leaders that have just met are mixed on equal terms.
+      breeding.max_parents = 4 * options_.island_count();
+      breeding.tournament = 1;
+      breeding.breeders = std::min(present, options_.island_count());
+    }
+    // The engine only counts the rest, to tell the places for children from those of the deleted.
+    if (present > 0) members.resize(std::max(present, island.alive));
+    search::advance(island.population, species, breeding);
+    island.alive = static_cast<int>(members.size());
+    members.resize(std::min(island.alive, kept));
   }
-  leg.samples = species.samples();
-  leg.island.leader_fitness =
-      population.members.empty()
+  leg.samples += species.samples();
+  if (generation < leg.until) return false;
+  island.leader_fitness =
+      members.empty()
           ? 0
-          : Trial(population.members[0].genome, problem_, options_.work_limit, splitter)
-                .run()
-                .fitness;
+          : Trial(members[0].genome, problem_, options_.work_limit, splitter).run().fitness;
+  return true;
 }
 
 void migrate(std::span<Island> islands, const Options& options) {

@@ -41,11 +41,13 @@ void validate(const Options& options, int inputs, int outputs);
 
 struct Island {
   int index = 0;
-  search::Population<Network> population;  ///< a member's `fitness` is its Score's rank
-  double leader_fitness = 0;               ///< of the first member
+  /// Only those that will live on and breed. A member's `fitness` is its Score's rank.
+  search::Population<Network> population;
+  int alive = 0;              ///< those, and the others that were not deleted
+  double leader_fitness = 0;  ///< of the first member
 
   bool operator==(const Island&) const = default;
-  void fields(auto& archive) { archive(index, population, leader_fitness); }
+  void fields(auto& archive) { archive(index, population, alive, leader_fitness); }
 };
 
 /// An island on its way to a generation. It needs nothing from the others, so any process can
@@ -72,11 +74,13 @@ class Breeder {
   void advance(std::span<Leg> legs);
 
  private:
-  void advance(Leg& leg, nn::Team& team) const;
+  /// Breeds this many generations at most, and is true once the leg is done.
+  bool advance(Leg& leg, std::uint32_t generations) const;
 
   Problem problem_;
   Options options_;
   std::size_t split_above_;
+  int island_threads_;
   nn::Team across_islands_;
   std::vector<std::unique_ptr<nn::Team>> within_island_;
 };

@@ -1,6 +1,7 @@
 #include "sw/jobs/evolve.hpp"
 
 #include <chrono>
+#include <future>
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
@@ -79,7 +80,8 @@ class Session {
     result_.best.seconds = seconds();
     result_.pixel_evaluations = evolution_.samples();
     result_.target = picture(plan_.subject.target);
-    save();
+    start_saving();
+    saving_.get();
     result_.files.push_back(request_.out / kEvolutionFile);
 
     const std::optional<Champion> champion = evolution_.state().champion();
@@ -144,7 +146,7 @@ class Session {
     evolution_.run(goal, [&](const evolution::State& state) {
       const double now = seconds();
       if (now >= next_save) {
-        save();
+        start_saving();
         next_save = now + std::min(now, kMostSecondsBetweenSaves);
       }
       if (now >= next_frame) {
@@ -157,10 +159,12 @@ class Session {
   }
 
   void spread_over_ranks() {
-    evolution_.delegate([crew = std::make_shared<workers::Crew<BreedIsland>>(
-                             workers::Pool{settings_.jobs, observer_.interrupt},
-                             BreedIsland::Setup{plan_.subject, plan_.state.options})](
-                            std::vector<evolution::Leg>& legs) {
+    const auto crew = std::make_shared<workers::Crew<BreedIsland>>(
+        workers::Pool{settings_.jobs, observer_.interrupt},
+        BreedIsland::Setup{plan_.subject, plan_.state.options});
+    // Legs of no length start MPI and the workers, so that this takes none of the search's time.
+    crew->map(std::vector<evolution::Leg>(plan_.state.options.island_count()));
+    evolution_.delegate([crew](std::vector<evolution::Leg>& legs) {
       const std::size_t sent = legs.size();
       legs = crew->map(legs);
       return legs.size() == sent;
@@ -230,9 +234,11 @@ class Session {
     write("npu.png", png(npu.picture));
   }
 
-  void save() const {
-    write_file(request_.out / kEvolutionFile,
-               evolution::encode_checkpoint(evolution_.state(), plan_.notes()));
+  /// The search goes on while the disk works.
+  void start_saving() {
+    if (saving_.valid()) saving_.get();
+    saving_ = std::async(std::launch::async, write_file, request_.out / kEvolutionFile,
+                         evolution::encode_checkpoint(evolution_.state(), plan_.notes()));
   }
   void write(const std::string& name, std::string_view bytes) {
     write_file(result_.files.emplace_back(request_.out / name), bytes);
@@ -262,6 +268,7 @@ class Session {
   evolution::Evolution evolution_;
   std::chrono::steady_clock::time_point start_;
   EvolveResult result_;
+  std::future<void> saving_;
 };
 
 }  // namespace

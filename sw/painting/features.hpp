@@ -14,8 +14,9 @@ inline constexpr int kMaxDetail = 128;
 /// and a change to one weight is a change to one place.
 class Bumps final : public evolution::Input {
  public:
-  /// Throws InputError if `detail` is out of range.
-  explicit Bumps(int detail);
+  /// The grids' corners lie on the centres of a target's pixels, `size` a side. Between them, a
+  /// bump's peak would never be judged, and would show as a speck in a larger picture.
+  Bumps(int detail, int size);
 
   [[nodiscard]] int width() const override { return width_; }
   void convert(std::span<const float> point,
@@ -24,6 +25,7 @@ class Bumps final : public evolution::Input {
  private:
   std::vector<int> grids_;  ///< cells a side, the coarsest first
   int width_ = 0;
+  float half_pixel_;
 };
 
 }  // namespace synapsex::painting

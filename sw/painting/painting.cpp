@@ -71,7 +71,7 @@ Pixels Canvas::paint(const evolution::Network& network) const {
 
 Painting::Painting(const Subject& subject)
     : similarity_(subject.similarity),
-      bumps_(subject.detail),
+      bumps_(subject.detail, subject.size),
       canvas_(bumps_, subject.size, subject.size, 0, subject.size),
       target_(planes(subject.target)) {}
 

@@ -266,7 +266,7 @@ TEST_CASE("networks with no fitness are deleted, and new ones take their places"
   Evolution search(picky.problem(), {{.population = 40, .islands = 1}});
   search.run({.generations = 1});
   const auto& members = search.state().islands[0].population.members;
-  CHECK(members.size() < 35);
+  CHECK(search.state().islands[0].alive < 35);
   for (const auto& member : members) CHECK(Stream(member.genome).evaluate(Floats{1, 1})[0] > 0);
   search.run({.generations = 2});
   CHECK(search.samples() == 40 + 30);  // the best quarter lives on untested
