@@ -1,5 +1,8 @@
 #include "sw/jobs/bench.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
 #include "models/compile/lower.hpp"
@@ -133,7 +136,6 @@ std::vector<SweepRow> sweep(const Settings& settings, const BenchRequest& reques
   const std::vector<sim::DesignPoint> points =
       sim::design_points(isa::configuration(settings.configuration), settings.memory_latency);
   std::vector<SweepRow> rows;
-  std::vector<MeasureTask::Request> jobs;
   std::vector<std::size_t> job_rows;
   for (std::size_t index = 0; index < workloads.size() && !observer.cancelled(); ++index) {
     for (const sim::DesignPoint& point : points) {
@@ -143,11 +145,20 @@ std::vector<SweepRow> sweep(const Settings& settings, const BenchRequest& reques
                    .cycles = sim::estimate_cycles(workloads[index], point, request.passes),
                    .limited_by = sim::limiting_resource(workloads[index], point, request.passes)});
       if (!row.cycles || point.configuration.name.empty() || settings.engine == "tlm") continue;
-      Settings& built = jobs.emplace_back(MeasureTask::Request{index, settings}).settings;
-      built.configuration = point.configuration.name;
-      built.memory_latency = point.memory_latency;
       job_rows.push_back(rows.size() - 1);
     }
+  }
+  // The longest first, so that the workers end together. The baseline stays first, for its waves.
+  std::ranges::stable_sort(std::span(job_rows).subspan(job_rows.empty() ? 0 : 1), std::greater(),
+                           [&](std::size_t row) {
+                             return *rows[row].cycles * rows[row].point.configuration.array_size;
+                           });
+  std::vector<MeasureTask::Request> jobs;
+  for (const std::size_t row : job_rows) {
+    Settings& built =
+        jobs.emplace_back(MeasureTask::Request{row / points.size(), settings}).settings;
+    built.configuration = rows[row].point.configuration.name;
+    built.memory_latency = rows[row].point.memory_latency;
   }
   const std::vector<sim::Measurement> measured = measure_all(settings, request, jobs, observer);
   for (std::size_t i = 0; i < measured.size(); ++i) {
