@@ -1,9 +1,8 @@
 #include "sw/jobs/track.hpp"
 
-#include <chrono>
-
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/stopwatch.hpp"
 #include "sw/video/video.hpp"
 #include "sw/vision/detections_file.hpp"
 
@@ -26,14 +25,13 @@ Tracked track_file(const TrackRequest& request, const Observer& observer) {
   if (sightings.empty()) observer.note(fmt::format("{}: it has no boxes to track", name));
 
   Tracked tracked{.tracks_file = request.out};
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   try {
     tracked.tracks = vision::track(std::move(sightings), request.options, observer.interrupt);
   } catch (const InputError& error) {
     throw InputError("{}: {}", name, error.what());
   }
-  tracked.tracking_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  tracked.tracking_seconds = stopwatch.seconds();
   if (!request.out.empty()) {
     write_file(request.out, vision::format_tracks(tracked.tracks.boxes, request.format));
   }

@@ -1,7 +1,6 @@
 #include "sw/jobs/track.hpp"
 
-#include <chrono>
-
+#include "models/base/stopwatch.hpp"
 #include "sw/cli/command.hpp"
 #include "sw/video/video.hpp"
 
@@ -94,12 +93,11 @@ class Track final : public Command {
   int run(Terminal& terminal) override {
     request_.format = format_ == "mot" ? vision::TrackFormat::kMot : vision::TrackFormat::kPlain;
     request_.options.smooth = !no_smooth_;
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     const jobs::Tracked tracked = video::is_video(request_.input)
                                       ? jobs::track_video(settings, request_, terminal.observer())
                                       : jobs::track_file(request_, terminal.observer());
-    const double seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const double seconds = stopwatch.seconds();
     note_what_was_left_out(tracked.tracks, terminal);
     if (terminal.json()) {
       terminal.result(to_json(tracked, seconds));
