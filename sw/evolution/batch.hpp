@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "models/base/arithmetic.hpp"
 #include "sw/evolution/network.hpp"
 #include "sw/evolution/problem.hpp"
 #include "sw/evolution/splitter.hpp"
@@ -31,7 +32,7 @@ class Batch {
   /// `observations` are end to end, `observation_size` numbers each.
   Batch(const Input& input, std::span<const float> observations, std::size_t observation_size);
 
-  [[nodiscard]] std::size_t parts() const { return (samples_ + kPartSamples - 1) / kPartSamples; }
+  [[nodiscard]] std::size_t parts() const { return ceil_div(samples_, kPartSamples); }
   /// The multiply-adds that evaluating a part takes.
   [[nodiscard]] std::uint64_t work(const Network& network, std::size_t part) const;
   /// The samples from `part * kPartSamples` on. The result lies in `workspace`.

@@ -124,7 +124,7 @@ Values Batch::evaluate(const Network& network, std::size_t part, Workspace& work
 
   const Sparse input{&starts_[2 * kPartBlocks * part], features_.data(),
                      reinterpret_cast<const Lanes*>(values_.data())};
-  splitter(widest, (widest.width() + kGroup - 1) / kGroup, [&](int begin, int end) {
+  splitter(widest, ceil_div(widest.width(), kGroup), [&](int begin, int end) {
     for (int first = begin * kGroup; first < end * kGroup; first += kGroup) {
       feed_group(input, widest, first, sides);
       for (int node = first; node < std::min(first + kGroup, widest.width()); ++node) {

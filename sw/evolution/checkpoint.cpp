@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "models/base/bytes.hpp"
 #include "models/base/error.hpp"
 
 namespace synapsex::evolution {
@@ -17,7 +18,7 @@ constexpr std::size_t kMaxNotes = 1024;
 constexpr std::size_t kMaxNoteName = 256;
 
 std::uint32_t checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  return crc32_z(0, bytes_of(bytes).data(), bytes.size());
 }
 
 void require(bool holds, std::string_view fault) {

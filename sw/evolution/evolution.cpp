@@ -1,8 +1,7 @@
 #include "sw/evolution/evolution.hpp"
 
-#include <chrono>
-
 #include "models/base/error.hpp"
+#include "models/base/stopwatch.hpp"
 
 namespace synapsex::evolution {
 namespace {
@@ -47,9 +46,7 @@ Evolution::Evolution(const Problem& problem, State state, Threads threads)
     : state_(started(std::move(state), problem)), breeder_(problem, state_.options, threads) {}
 
 void Evolution::run(const Goal& goal, const Watcher& watcher) {
-  const auto seconds = [start = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
+  const Stopwatch clock;
   const auto has_arrived = [&] {
     const std::uint32_t now = state_.generation();
     if (now == 0 || next_stop(now - 1) != now) return false;
@@ -62,13 +59,13 @@ void Evolution::run(const Goal& goal, const Watcher& watcher) {
   double pace = 0;  // generations a second
   while (state_.generation() < goal.generations && !has_arrived()) {
     const std::uint32_t from = state_.generation();
-    const double began = seconds();
+    const double began = clock.seconds();
     if (from > 0 && began >= goal.seconds) return;
     const double reach = std::min<std::uint64_t>(next_stop(from), goal.generations) - from;
     const double stride = std::max(1.0, pace * std::min(leg_seconds, goal.seconds - began));
     const auto length = static_cast<std::uint32_t>(std::ceil(reach / std::ceil(reach / stride)));
     if (!advance(from + length)) return;
-    pace = length / (seconds() - began);
+    pace = length / (clock.seconds() - began);
     if (watcher && !watcher(state_)) return;
   }
 }

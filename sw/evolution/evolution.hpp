@@ -46,7 +46,8 @@ class Evolution {
  public:
   /// Called between legs, which take a fraction of a second. False ends the run.
   using Watcher = std::function<bool(const State&)>;
-  /// Carries out the legs as Breeder::advance does. False if it was stopped first.
+  /// Carries out the legs as Breeder::advance does, and may reorder them. False if it was stopped
+  /// first.
   using Carrier = std::function<bool(std::vector<Leg>&)>;
 
   /// Starts from `State{options}`, or goes on from an earlier state. Throws InputError.

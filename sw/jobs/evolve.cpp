@@ -1,10 +1,10 @@
 #include "sw/jobs/evolve.hpp"
 
-#include <chrono>
 #include <future>
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
+#include "models/base/stopwatch.hpp"
 #include "sw/evolution/drawing.hpp"
 #include "sw/jobs/evolve_npu.hpp"
 #include "sw/jobs/evolve_plan.hpp"
@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using evolution::Champion;
+using Legs = std::vector<evolution::Leg>;
 
 constexpr int kMaxRenderSide = 8192;
 constexpr int kTimeLapseSide = 128;
@@ -26,8 +27,8 @@ constexpr double kSecondsBetweenFrames = 0.08;
 constexpr double kLeastSecondsBetweenSaves = 0.5;
 constexpr double kMostSecondsBetweenSaves = 10;
 
-/// One island's leg, on a rank.
-class BreedIsland {
+/// One worker's share of the islands, under mpirun.
+class BreedIslands {
  public:
   static constexpr std::string_view kName = "evolve";
   struct Setup {
@@ -36,14 +37,14 @@ class BreedIsland {
 
     void fields(auto& archive) { archive(subject, options); }
   };
-  using Request = evolution::Leg;
-  using Result = evolution::Leg;
+  using Request = Legs;
+  using Result = Legs;
 
-  explicit BreedIsland(const Setup& setup)
+  explicit BreedIslands(const Setup& setup)
       : painting_(setup.subject), breeder_(painting_.problem(), setup.options) {}
-  Result operator()(Request leg) {
-    breeder_.advance({&leg, 1});
-    return leg;
+  Result operator()(Request legs) {
+    breeder_.advance(legs);
+    return legs;
   }
 
  private:
@@ -77,7 +78,7 @@ class Session {
   EvolveResult run() {
     claim_folder();
     search();
-    result_.best.seconds = seconds();
+    result_.best.seconds = clock_.seconds();
     result_.pixel_evaluations = evolution_.samples();
     result_.target = picture(plan_.subject.target);
     start_saving();
@@ -140,11 +141,11 @@ class Session {
     }
     if (workers::rank_count() > 1) spread_over_ranks();
 
-    start_ = std::chrono::steady_clock::now();
+    clock_ = {};
     double next_save = kLeastSecondsBetweenSaves;
     double next_frame = 0;
     evolution_.run(goal, [&](const evolution::State& state) {
-      const double now = seconds();
+      const double now = clock_.seconds();
       if (now >= next_save) {
         start_saving();
         next_save = now + std::min(now, kMostSecondsBetweenSaves);
@@ -159,14 +160,18 @@ class Session {
   }
 
   void spread_over_ranks() {
-    const auto crew = std::make_shared<workers::Crew<BreedIsland>>(
-        workers::Pool{settings_.jobs, observer_.interrupt},
-        BreedIsland::Setup{plan_.subject, plan_.state.options});
-    // Legs of no length start MPI and the workers, so that this takes none of the search's time.
-    crew->map(std::vector<evolution::Leg>(plan_.state.options.island_count()));
-    evolution_.delegate([crew](std::vector<evolution::Leg>& legs) {
+    const workers::Pool pool{settings_.jobs, observer_.interrupt};
+    const auto crew = std::make_shared<workers::Crew<BreedIslands>>(
+        pool, BreedIslands::Setup{plan_.subject, plan_.state.options});
+    const std::size_t hands = std::min(workers::capacity(pool), plan_.state.options.island_count());
+    // Empty shares start MPI and the workers, so that this takes none of the search's time.
+    crew->map(std::vector<Legs>(hands));
+    evolution_.delegate([crew, hands](Legs& legs) {
       const std::size_t sent = legs.size();
-      legs = crew->map(legs);
+      std::vector<Legs> shares(hands);
+      for (std::size_t at = 0; at < sent; ++at) shares[at % hands].push_back(std::move(legs[at]));
+      legs.clear();
+      for (Legs& share : crew->map(shares)) std::ranges::move(share, std::back_inserter(legs));
       return legs.size() == sent;
     });
   }
@@ -176,7 +181,7 @@ class Session {
     observer_.progress({"evolving", fraction,
                         fmt::format("generation {}, fitness {:.3f}", state.generation(),
                                     best ? best->fitness : 0)});
-    if (best && request_.watch) request_.watch(frame(*best, seconds()));
+    if (best && request_.watch) request_.watch(frame(*best, clock_.seconds()));
   }
 
   void warn_of_work_limit(const evolution::Network& network) const {
@@ -255,9 +260,6 @@ class Session {
   [[nodiscard]] std::string painter_name() const {
     return report::SetLocation{request_.out, kPainterPrefix}.weights_name(0);
   }
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
 
   Settings settings_;
   const EvolveRequest& request_;
@@ -266,7 +268,7 @@ class Session {
   int size_;
   painting::Painting painting_;
   evolution::Evolution evolution_;
-  std::chrono::steady_clock::time_point start_;
+  Stopwatch clock_;
   EvolveResult result_;
   std::future<void> saving_;
 };

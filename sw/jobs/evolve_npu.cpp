@@ -32,7 +32,7 @@ constexpr std::uint32_t kPicture = kOrder + 16;
 /// A byte for each feature of each of these pixels, padded to whole tiles.
 std::vector<std::uint8_t> feature_bytes(const painting::Bumps& bumps, int size,
                                         std::vector<std::size_t> pixels) {
-  pixels.resize((pixels.size() + kTilePixels - 1) / kTilePixels * kTilePixels, pixels.back());
+  pixels.resize(round_up(pixels.size(), kTilePixels), pixels.back());
   std::vector<std::uint8_t> bytes(pixels.size() * bumps.width());
   std::vector<evolution::Feature> features;
   for (std::size_t at = 0; at < pixels.size(); ++at) {

@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include "models/base/bytes.hpp"
+
 namespace synapsex::painting {
 namespace {
 
@@ -22,7 +24,7 @@ std::string words(std::initializer_list<std::uint32_t> values) {
 
 std::string chunk(const char* type, const std::string& data) {
   const std::string body = type + data;
-  const std::uint32_t sum = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+  const std::uint32_t sum = crc32_z(0, bytes_of(body).data(), body.size());
   return words({static_cast<std::uint32_t>(data.size())}) + body + words({sum});
 }
 

@@ -92,7 +92,7 @@ Pixels Painting::paint(const evolution::Network& network, int width, int height,
                        int threads) const {
   const std::ptrdiff_t row_bytes = std::ptrdiff_t{kChannels} * width;
   Pixels pixels(row_bytes * height);
-  nn::Team(threads).each((height + kTile - 1) / kTile, [&](int band) {
+  nn::Team(threads).each(ceil_div(height, kTile), [&](int band) {
     const int row = band * kTile;
     const Canvas canvas(bumps_, width, height, row, std::min(kTile, height - row));
     std::ranges::copy(canvas.paint(network), pixels.begin() + row * row_bytes);
