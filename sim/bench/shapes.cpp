@@ -83,7 +83,8 @@ Workload build(const Form& form, std::string_view name, std::span<const std::str
   std::vector<int> sizes;
   for (const std::string& word : words) {
     int size = 0;
-    const char* end = word.data() + word.size();
+    // A data frame writes 4.0 in a column that has empty cells.
+    const char* end = word.data() + word.size() - (word.ends_with(".0") ? 2 : 0);
     if (std::from_chars(word.data(), end, size).ptr != end || size < 1 || size > kLargestSize) {
       throw InputError("'{}' is not a size; write a whole number from 1 to {}", word, kLargestSize);
     }

@@ -72,6 +72,8 @@ TEST_CASE("a shapes file reads the same however it was typed or saved") {
         expected);
   CHECK(names_in("dense 4 5 6\ndense 4 5").starts_with("f:2: dense takes 3 sizes"));
   CHECK(names_in("dense\u00A04 5 6\nconv 8 8 3 16 3 2") == expected);
+  CHECK(names_in("dense,4,5,6,,,\nconv,8,8,3,16.0,3.0,2.0") == expected);
+  CHECK(names_in("dense 4 5 1.000").starts_with("f:1: '1.000' is not a size"));
   CHECK(names_in("dence 4 5 6").starts_with("f:1: 'dence' is not a layer"));
   CHECK(names_in("dense 4 5 6.5").starts_with("f:1: '6.5' is not a size"));
   CHECK(names_in("\n").starts_with("f: it lists no layer"));
