@@ -225,8 +225,7 @@ TEST_CASE("only a layer above the set size is split") {
 }
 
 TEST_CASE("no overflow, division by zero or bad input gives a NaN") {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  const Floats extremes{0, 1e-42F, 1, -1, 3e38F, -3e38F, kInfinity, -kInfinity, NAN};
+  const Floats extremes{0, 1e-42F, 1, -1, 3e38F, -3e38F, INFINITY, -INFINITY, NAN};
   check_property([&](std::uint64_t seed) {
     Family family{Random(seed)};
     family.limits.max_layers = 12;
@@ -245,7 +244,7 @@ TEST_CASE("no overflow, division by zero or bad input gives a NaN") {
       RC_ASSERT(std::abs(batched[node][0]) <= kMaxValue && std::abs(streamed[node]) <= kMaxValue);
     }
   });
-  const Plain careless(2, 1, [](Trial& trial) { trial.score = {NAN, kInfinity}; });
+  const Plain careless(2, 1, [](Trial& trial) { trial.score = {NAN, INFINITY}; });
   const Network network = single(Operation::kSum, 0, 1, 1);
   const Score score = Trial(network, careless.problem()).run();
   CHECK(score.fitness == 0);
