@@ -1,7 +1,6 @@
 // What passes between a dispatcher and its workers, over a socket and between ranks alike.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,7 +14,8 @@ struct Address {
   int rank = 0;
   std::uint32_t worker = 0;  ///< never used again, so a late reply finds nobody
 
-  auto operator<=>(const Address&) const = default;
+  bool operator==(const Address&) const = default;
+  bool operator<(const Address& other) const { return worker < other.worker; }
 };
 
 struct Message {
