@@ -21,7 +21,7 @@ function(synapsex_expose_headers target)
   cmake_path(GET folder PARENT_PATH layer)
   file(MAKE_DIRECTORY ${root}/${layer})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
-  target_include_directories(${target} PUBLIC ${root})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>)
 endfunction()
 
 # synapsex_library(<name> [FAST] [PUBLIC <libraries>] [PRIVATE <libraries>])

@@ -8,9 +8,7 @@
 namespace synapsex {
 
 void* load_symbol(const std::filesystem::path& built, const char* symbol) {
-  const std::filesystem::path installed =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib" / built.filename();
-  void* module = dlopen((exists(installed) ? installed : built).c_str(), RTLD_LAZY);
+  void* module = dlopen(built.filename().c_str(), RTLD_LAZY);
   void* entry = module != nullptr ? dlsym(module, symbol) : nullptr;
   if (entry == nullptr)
     throw std::runtime_error(fmt::format("cannot load a module: {}", dlerror()));
