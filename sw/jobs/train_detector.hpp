@@ -16,7 +16,7 @@ struct TrainDetectorRequest {
   int epochs = 0;                    ///< 0: to suit the number of images
   int size = 0;                      ///< the input's longer side; 0: to suit the objects
   int channels = 64;
-  double learning_rate = vision::DetectorTraining().learning_rate;
+  double learning_rate = vision::kDetectorRate;
   vision::Flips flips = vision::Flips::kHorizontal;
 };
 

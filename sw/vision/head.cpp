@@ -22,7 +22,7 @@ constexpr float kLeastSpread = 0.4F;
 constexpr float kLeastCloseness = 0.05F;
 /// For an object so small that it misses its cell's centre.
 constexpr float kLeastDistance = 0.15F;
-constexpr float kBoxWeight = 4;
+constexpr float kBoxWeight = 3;
 /// Below this, a cell of background has nothing left to learn.
 constexpr float kSettledLogit = -14;
 

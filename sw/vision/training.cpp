@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "models/base/arithmetic.hpp"
 #include "models/nn/calibration.hpp"
 #include "models/nn/inference.hpp"
 #include "models/nn/team.hpp"
@@ -133,7 +134,7 @@ class Detecting final : public nn::Task {
 };
 
 std::vector<int> deck_of(int examples) {
-  std::vector<int> deck(std::size_t{1} * examples * ((kShortestEpoch + examples - 1) / examples));
+  std::vector<int> deck(std::size_t{1} * examples * ceil_div(kShortestEpoch, examples));
   for (int at = 0; at < std::ssize(deck); ++at) deck[at] = at % examples;
   return deck;
 }

@@ -12,6 +12,8 @@
 
 namespace synapsex::vision {
 
+inline constexpr double kDetectorRate = 0.01;
+
 struct DetectorEpoch {
   Loss training;  ///< gathered while learning, on augmented scenes
   Loss validation;
@@ -21,7 +23,7 @@ struct DetectorEpoch {
 
 struct DetectorTraining {
   int epochs = 0;  ///< 0: to suit the number of examples
-  float learning_rate = 0.004F;
+  float learning_rate = kDetectorRate;
   Flips flips = Flips::kHorizontal;
   int threads = 1;
   nn::Control control;

@@ -172,8 +172,9 @@ YoloSettings parse_yolo_settings(std::string_view text, std::string_view name) {
     check_names(settings.class_names, name);
     return settings;
   } catch (const YAML::Exception& error) {
-    throw InputError("{}:{}: cannot read the YAML: {}", name, std::max(error.mark.line, 0) + 1,
-                     error.msg);
+    throw InputError(
+        "{}:{}: cannot read the YAML: {}; write 'key: value', with plain spaces and no tabs", name,
+        std::max(error.mark.line, 0) + 1, error.msg);
   }
 }
 

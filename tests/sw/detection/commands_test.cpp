@@ -96,8 +96,7 @@ TEST_CASE("from labelled images to boxes from the RTL") {
   write_set(shell, "train", 40);
   write_set(shell, "val", 6);
   const Json trained =
-      json(shell,
-           std::string("synapsex train-detector train --model m --epochs 30 --rate 0.01") + kTiny);
+      json(shell, std::string("synapsex train-detector train --model m --epochs 30") + kTiny);
   CHECK(get<Count>(trained, "val_images") == 4);
   CHECK(get<Count>(trained, "training_images") == 36);
   CHECK(get<double>(trained, "val_map50") > 0.9);
