@@ -181,8 +181,10 @@ bool Document::may_discard() {
 
 QString Document::name() const { return QFileInfo(file_).fileName(); }
 
+QString Document::shortened(QString message) const { return message.replace(file_, name()); }
+
 jobs::ProgramText Document::program() const {
-  return {QDir::current().relativeFilePath(file_).toStdString(), editor_.source().toStdString()};
+  return {file_.toStdString(), editor_.source().toStdString()};
 }
 
 }  // namespace synapsex::gui

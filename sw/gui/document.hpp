@@ -36,6 +36,8 @@ class Document {
   void drop_draft();
 
   [[nodiscard]] QString name() const;
+  /// With that name in place of the whole path.
+  [[nodiscard]] QString shortened(QString message) const;
   [[nodiscard]] jobs::ProgramText program() const;
 
  private:

@@ -3,6 +3,7 @@
 
 #include "sw/gui/page.hpp"
 #include "sw/gui/text.hpp"
+#include "sw/jobs/curves.hpp"
 #include "sw/jobs/evolve.hpp"
 #include "sw/report/chart.hpp"
 
@@ -29,7 +30,7 @@ class EvolvePage final : public Page {
       if (fitness_.empty()) return {};
       const report::Chart chart{.x = {.label = "Generation", .whole_numbers = true, .low = 0},
                                 .y = {.high = 1},
-                                .series = {{.points = fitness_}}};
+                                .series = {{.points = jobs::thinned(fitness_)}}};
       return report::draw({&chart, 1}, {.panel = size});
     };
     auto* target = new Pane("Target", target_);
@@ -97,10 +98,6 @@ class EvolvePage final : public Page {
   }
 
   void show_best(const service::Painting& best) {
-    constexpr std::size_t kMostPoints = 1000;
-    if (fitness_.size() == kMostPoints) {
-      std::erase_if(fitness_, [odd = true](report::Point) mutable { return odd = !odd; });
-    }
     fitness_.push_back({static_cast<double>(best.generation), best.fitness});
     figure_->update();
     painting_->show_pictures({to_image(best.picture)});

@@ -63,7 +63,7 @@ PipelineView::PipelineView(const Theme& theme) : theme_(theme) {
   setFrameShape(QFrame::NoFrame);
   setFont(fixed_font(8.5));
   setMinimumHeight(rows_top() + 3 * line());
-  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { follow_rows(); });
 }

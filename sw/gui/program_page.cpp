@@ -175,6 +175,7 @@ class ProgramPage final : public Page {
     inputs_->setAlignment(Qt::AlignRight);
     problem_list_->setObjectName("problems");
     problem_list_->setFrameShape(QFrame::NoFrame);
+    problem_list_->setIconSize({18, 12});
     problem_list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* stages = new Pane("Pipeline", pipeline_);
     stages->header->addWidget(lost_cycles_, 1);
@@ -224,7 +225,7 @@ class ProgramPage final : public Page {
     session_.on_end = [this](const QString& error) {
       on_host_ = false;
       status_.reset();
-      if (!error.isEmpty()) message_->say(error, Banner::kError);
+      if (!error.isEmpty()) message_->say(document_.shortened(error), Banner::kError);
       update_actions();
     };
   }
@@ -357,7 +358,7 @@ class ProgramPage final : public Page {
       case DebugState::kExited:
         return message_->say(text("Finished: {}", state.message), Banner::kGood);
       case DebugState::kFailed:
-        return message_->say(to_qt(state.message)
+        return message_->say(document_.shortened(to_qt(state.message))
                                  .replace("give --image", "choose an image under Inputs")
                                  .replace("give --data DIR", "choose a data folder under Inputs"),
                              Banner::kError);

@@ -19,6 +19,7 @@ QToolButton::menu-indicator { image: none; }
 QToolButton[role=tab] { border-radius: 0; border-bottom: 2px solid transparent; padding: 8px 10px 6px; }
 QToolButton[role=tab]:checked { border-bottom-color: @accent; background: @hover; }
 QPushButton { background: @pane; border: 1px solid @border; border-radius: 4px; padding: 4px 12px; }
+QPushButton::menu-indicator { subcontrol-position: right center; right: 4px; }
 QPushButton:focus, QLineEdit:focus { border-color: @accent; }
 QPushButton[role=primary]:enabled { background: #1f6fd6; border-color: #1f6fd6; color: white; }
 QPushButton[role=primary]:hover, QPushButton[role=primary]:focus { background: #185bb3; }

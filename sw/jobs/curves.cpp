@@ -8,6 +8,15 @@
 
 namespace synapsex::jobs {
 
+std::vector<report::Point> thinned(const std::vector<report::Point>& points) {
+  constexpr std::size_t kMostPoints = 300;
+  if (points.size() <= kMostPoints) return points;
+  std::vector<report::Point> kept(kMostPoints);
+  for (std::size_t i = 0; i < kMostPoints; ++i)
+    kept[i] = points[i * (points.size() - 1) / (kMostPoints - 1)];
+  return kept;
+}
+
 void Curves::add(const tlm::Reading& reading) {
   std::vector<report::Point>& points = networks_[reading.network][reading.curve];
   if (!points.empty() && reading.position <= points.back().x) points.clear();  // trained anew
@@ -26,7 +35,7 @@ std::string Curves::draw(report::Point size) const {
   bool tuned = false;
   for (const auto& [id, curves] : networks_) {
     for (int curve = 0; curve < kCurves; ++curve) {
-      charts[curve].series.push_back({fmt::format("network {}", id), curves[curve]});
+      charts[curve].series.push_back({fmt::format("network {}", id), thinned(curves[curve])});
     }
     tuned |= !curves[tlm::Reading::kTunedF1].empty();
   }

@@ -12,6 +12,10 @@
 
 namespace synapsex::jobs {
 
+/// A few hundred of the points, evenly spaced and with the last, which is all that a chart can
+/// show.
+std::vector<report::Point> thinned(const std::vector<report::Point>& points);
+
 class Curves {
  public:
   /// A reading from within an epoch stands only until the next one.

@@ -1,7 +1,6 @@
 #include "sw/jobs/debug_watcher.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "models/base/error.hpp"
@@ -9,6 +8,7 @@
 #include "models/isa/instructions.hpp"
 #include "sim/trace/listing.hpp"
 #include "sw/assembler/lexer.hpp"
+#include "sw/jobs/diagnosis.hpp"
 #include "sw/jobs/run.hpp"
 
 namespace synapsex::jobs {
@@ -38,7 +38,8 @@ void DebugWatcher::sample(isa::Stall lost) {
     unretired_store_ = executing_store_;
   }
   executing_store_.reset();
-  if (const std::optional old = now.storing_word ? peek(*now.storing_word) : std::nullopt) {
+  if (const std::optional old =
+          now.storing_word ? peek(engine_, *now.storing_word) : std::nullopt) {
     executing_store_ = {now.stages[sim::kExecute].pc, *now.storing_word, *old};
   }
 }
@@ -66,7 +67,7 @@ void DebugWatcher::show_memory(const std::string& place) {
     const std::uint32_t address = number && *number < assembler::kFirstExtraRegister
                                       ? engine_.registers().gpr[*number]
                                       : parse_address(image_, place, "Memory");
-    if (!peek(address & ~3U)) throw InputError("There is no memory at {:#010x}", address);
+    if (!peek(engine_, address & ~3U)) throw InputError("There is no memory at {:#010x}", address);
     const std::uint32_t before = page_.base();
     page_.focus = address;
     if (page_.base() != before) page_.words = read_page();
@@ -95,7 +96,7 @@ void DebugWatcher::describe(const isa::Registers& registers, DebugState& state) 
 }
 
 std::string DebugWatcher::instruction_at(std::uint32_t pc) const {
-  const std::optional word = pc % 4 == 0 ? peek(pc) : std::nullopt;
+  const std::optional word = peek(engine_, pc);
   return word ? sim::explain_instruction(image_, *word, pc) : fmt::format("no code at {:#x}", pc);
 }
 
@@ -119,20 +120,12 @@ std::vector<std::uint32_t> DebugWatcher::addresses_of(
   return addresses;
 }
 
-std::optional<std::uint32_t> DebugWatcher::peek(std::uint32_t address) const {
-  const std::uint8_t* bytes = engine_.memory().readable(address, 4);
-  if (bytes == nullptr) return std::nullopt;
-  std::uint32_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 std::vector<std::uint32_t> DebugWatcher::read_page() const {
   std::vector<std::uint32_t> words;
   for (std::uint32_t offset = 0; offset < MemoryPage::kBytes; offset += 4) {
     const std::uint32_t address = page_.base() + offset;
     const bool early = unretired_store_ && unretired_store_->address == address;
-    words.push_back(early ? unretired_store_->old_word : peek(address).value_or(0));
+    words.push_back(early ? unretired_store_->old_word : peek(engine_, address).value_or(0));
   }
   return words;
 }

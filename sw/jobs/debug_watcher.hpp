@@ -46,7 +46,6 @@ class DebugWatcher {
     std::uint32_t old_word;
   };
 
-  [[nodiscard]] std::optional<std::uint32_t> peek(std::uint32_t address) const;
   [[nodiscard]] std::vector<std::uint32_t> read_page() const;
   [[nodiscard]] PipelineState describe_pipeline(bool exited) const;
 

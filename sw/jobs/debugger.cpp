@@ -1,10 +1,10 @@
 #include "sw/jobs/debugger.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "models/base/error.hpp"
+#include "models/base/stopwatch.hpp"
 #include "models/image/boot_block.hpp"
 #include "sw/jobs/assemble.hpp"
 #include "sw/jobs/debug_console.hpp"
@@ -16,10 +16,8 @@
 namespace synapsex::jobs {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::uint64_t kCyclesBetweenCommands = 1 << 15;
-constexpr std::chrono::milliseconds kTimeBetweenStates{40};
+constexpr double kSecondsBetweenStates = 0.04;
 /// After this many cycles with nothing to stop for, the tlm engine takes its fast path.
 constexpr std::uint64_t kWatchedCycles = 1 << 18;
 /// A waveform shows the end of the run.
@@ -32,9 +30,10 @@ assembler::Assembly assemble_text(const ProgramText& program) {
 
 Image image_of(const ProgramText& program) {
   assembler::Assembly assembly = assemble_text(program);
-  if (!assembly.errors.empty())
-    throw InputError("{}", assembler::describe({assembly.errors.data(), 1}));
-  return std::move(assembly.image);
+  if (assembly.errors.empty()) return std::move(assembly.image);
+  const assembler::Diagnostic& first = assembly.errors[0];
+  if (first.line == 0) throw InputError("{}: {}", program.path, first.message);
+  throw InputError("{}:{}: {}", first.path, first.line, first.message);
 }
 
 bool ends_the_run(const isa::Retirement& retirement) {
@@ -83,7 +82,7 @@ class Debugger final : sim::Observer {
     while (obey_commands()) {
       if (going_back_) rewind();
       advance();
-      if (goal_ == Goal::kNone || Clock::now() - last_shown_ > kTimeBetweenStates) show();
+      if (goal_ == Goal::kNone || since_shown_.seconds() > kSecondsBetweenStates) show();
     }
   }
 
@@ -100,7 +99,8 @@ class Debugger final : sim::Observer {
       closed_ = !command;
       if (closed_) break;
       obey(*command);
-      if (!going_back_ && waiting() && cycle() != 0) show();
+      const bool shows = !going_back_ && command->action != DebugCommand::kWaves && cycle() != 0;
+      if (shows && waiting()) show();
       if (idle && goal_ != Goal::kNone && !reading_) return true;
     }
     return false;
@@ -280,7 +280,7 @@ class Debugger final : sim::Observer {
       state.message = outcome_ ? outcome_->message : describe_next(now.pc);
     }
     link_.show(state);
-    last_shown_ = Clock::now();
+    since_shown_ = {};
   }
 
   [[nodiscard]] std::string describe_next(std::uint32_t pc) const {
@@ -330,7 +330,7 @@ class Debugger final : sim::Observer {
   std::uint64_t resumed_at_ = 0;      ///< or, for kEarlierStop, where that is
   std::optional<Outcome> outcome_;
   std::optional<isa::Registers> before_call_;
-  Clock::time_point last_shown_;
+  Stopwatch since_shown_;
   bool at_breakpoint_ = false;
   bool reading_ = false;
   bool going_back_ = false;

@@ -18,14 +18,6 @@ constexpr int kRa = 31;
 /// A store this far below the stack is taken for its overflow.
 constexpr isa::Region kBelowStack{isa::kStack.base - isa::kStack.size, isa::kStack.size};
 
-std::optional<std::uint32_t> peek(sim::Engine& engine, std::uint32_t address) {
-  const std::uint8_t* bytes = address % 4 == 0 ? engine.memory().readable(address, 4) : nullptr;
-  if (bytes == nullptr) return std::nullopt;
-  std::uint32_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 std::uint32_t boot_variable(sim::Engine& engine, boot::Variable variable) {
   return peek(engine, boot::address_of(variable)).value_or(0);
 }
@@ -131,6 +123,14 @@ std::string with_place(const Image& image, std::uint32_t pc, std::string_view ca
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> peek(sim::Engine& engine, std::uint32_t address) {
+  const std::uint8_t* bytes = address % 4 == 0 ? engine.memory().readable(address, 4) : nullptr;
+  if (bytes == nullptr) return std::nullopt;
+  std::uint32_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
 
 Outcome diagnose(sim::Engine& engine, const Image& image, const sim::Stop& stop) {
   Outcome outcome{.registers = engine.registers(), .statistics = engine.statistics()};

@@ -7,6 +7,9 @@
 
 namespace synapsex::jobs {
 
+/// Nothing unless the address is aligned and in a memory.
+std::optional<std::uint32_t> peek(sim::Engine& engine, std::uint32_t address);
+
 Outcome diagnose(sim::Engine& engine, const Image& image, const sim::Stop& stop);
 
 /// The file and line of the OP_NEUR that the CPU is waiting for; empty if it waits for none.

@@ -27,8 +27,14 @@ Preview preview(const fs::path& image, int side) {
 Inspection inspect(const Settings& settings, const fs::path& image, std::uint32_t passes,
                    const Observer& observer) {
   const std::string prefix = report::latest_prefix(settings.model);
-  const report::ModelSet models = report::load_set(report::SetLocation::of(settings.model, prefix),
-                                                   report::Reading::kHeadersOnly);
+  const auto location = report::SetLocation::of(settings.model, prefix);
+  if (report::SetReader(location).weights().empty()) {
+    throw InputError(
+        "{}: there are no networks in this model folder; train some first, or choose the folder "
+        "that has them",
+        settings.model.string());
+  }
+  const report::ModelSet models = report::load_set(location, report::Reading::kHeadersOnly);
   Classified classified =
       run_classifier(settings, {.prefix = prefix, .passes = passes}, {&image, 1}, observer);
   if (classified.verdicts.empty()) throw std::runtime_error("interrupted");

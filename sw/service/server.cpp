@@ -5,12 +5,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
 
 #include "models/base/error.hpp"
+#include "models/base/stopwatch.hpp"
 #include "sw/jobs/dataset.hpp"
 #include "sw/jobs/evolve.hpp"
 #include "sw/jobs/project.hpp"
@@ -26,14 +26,13 @@ namespace {
 class Throttle {
  public:
   bool due() {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - last_ < std::chrono::milliseconds(100)) return false;
-    last_ = now;
+    if (since_last_ && since_last_->seconds() < 0.1) return false;
+    since_last_ = Stopwatch();
     return true;
   }
 
  private:
-  std::chrono::steady_clock::time_point last_;
+  std::optional<Stopwatch> since_last_;
 };
 
 class Server {

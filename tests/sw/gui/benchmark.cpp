@@ -113,7 +113,7 @@ void train(const Driver& user, const char* epochs) {
 
 void time_jobs(const Driver& user) {
   user.output("synapsex dataset fashion-mnist data --per-class 50");
-  const std::string image = user.output("printf %s $(ls data/test/Bag/* | head -1)");
+  const std::string image = user.output("printf %s $(ls data/test/bag/* | head -1)");
   compare(
       user, "training and testing", [&] { train(user, "2"), user.wait_for_message("Accuracy"); },
       "synapsex train data --epochs 2 && synapsex test data");
@@ -169,7 +169,7 @@ void tour_networks(const Driver& user, const std::string& folder, const char* ta
   user.click_cell("confusion", 0, 0);
   user.wait_until([&] { return user.find<QListWidget>("cell_images").count() > 5; });
   photograph(user, folder, "train");
-  user.drop(user.output("printf %s $(ls data/test/Coat/* | head -1)"));
+  user.drop(user.output("printf %s $(ls data/test/coat/* | head -1)"));
   user.wait_for_message("with probability");
   photograph(user, folder, "classify");
   user.click("bench");

@@ -242,6 +242,62 @@ TEST_CASE("unsaved text is never lost without a question") {
   }
 }
 
+TEST_CASE("a draft and settings of version 1 open") {
+  Driver user;
+  user.window.reset();
+  user.output("mkdir -p .config/synapsex");
+  user.write(".data/synapsex/drafts/old.draft", "synapsex draft 1\n/work.asm\nnop\nhalt");
+  user.write(".config/synapsex/gui.conf", "[General]\npage=0\ntheme=light\nversion=1\n");
+  user.launch();
+  CHECK(user.text("editor") == "nop\nhalt");
+  CHECK(user.window->windowTitle().startsWith("work.asm •"));
+  CHECK(user.window->palette().base().color() == Qt::white);
+}
+
+TEST_CASE("a file as people save it runs as the clean one, or is refused by name") {
+  Driver user;
+  int count = 0;
+  for (const char* program :
+       {"\xEF\xBB\xBFli $t9, 7\r\nhalt\r\n", "nop\rli $t9, 7\r", "li $t9, 7 # caf\xE9"}) {
+    user.edit(program, fmt::format("{}.ASM", ++count).c_str());
+    user.click("run");
+    user.wait_for_message("Finished: $t9 = 7");
+  }
+  // Saving must not replace the byte that is not UTF-8.
+  user.answer(user.path("copy.asm").c_str(), [&] { user.click("save"); });
+  CHECK(user.read("3.ASM").ends_with('\xE9'));
+  user.write("wide.asm", std::string("\xFF\xFEn\0o\0p\0", 8));
+  user.drop("wide.asm");
+  CHECK_CONTAINS(user.text("message"), "wide.asm: it is not UTF-8");
+}
+
+TEST_CASE("evolve paints, is cancelled, and continues") {
+  Driver user;
+  write_images(user);
+  user.click("evolve");
+  user.drop("data/test/a/stray.pgm");
+  type_number(user, "size", "8");
+  user.click("start_evolving");
+  user.wait_for_message("evolved-stray-1");
+  CHECK_CONTAINS(user.text("standing"), "fitness 1.000");
+  const QImage painted = user.find<gui::PictureView>("painting").pictures().at(0);
+  CHECK(std::abs(qGray(painted.pixel(0, 0)) - 29) <= 32);
+  CHECK(std::abs(qGray(painted.pixel(7, 7)) - 209) <= 32);
+
+  user.output("convert -seed 1 -size 64x64 xc: +noise Random noise.png");
+  user.drop("noise.png");
+  type_number(user, "size", "64");
+  for (const char* start : {"start_evolving", "resume"}) {
+    const std::string before = user.text("standing");
+    user.click(start);
+    user.wait_until([&] { return user.text("standing") != before; });
+    user.click("cancel");
+    user.wait_for_job();
+    CHECK_CONTAINS(user.text("message"), "evolved-noise-1");
+  }
+  CHECK(exists(user.path("evolved-noise-1/best.png")));
+}
+
 TEST_CASE("a job that crashes, hangs or cannot start leaves the window at work") {
   Driver user;
   const auto signal_worker = [&](int signal) { kill(std::stoi(user.read("worker.pid")), signal); };
@@ -284,7 +340,7 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   write_images(user);
   user.write("tiny.asm", kTinyNetworks);
   user.drop("data/test/a/0.pgm");
-  user.wait_for_message("train");  // there are no networks yet
+  user.wait_for_message("train some first");
 
   user.drop("data");
   const auto& curves = user.find<gui::Figure>("curves");

@@ -23,7 +23,7 @@
 namespace synapsex::testing {
 namespace {
 
-constexpr int kPatienceMilliseconds = 300'000;
+constexpr int kPatienceMilliseconds = 120'000;
 
 void start_application() {
   static int count = 1;
@@ -152,9 +152,7 @@ void Driver::wait(int milliseconds) {
 }
 
 void Driver::wait_until(const std::function<bool()>& done) const {
-  const int patience = qEnvironmentVariableIntValue("GUI_TEST_MILLISECONDS");
-  for (const QDeadlineTimer limit(patience > 0 ? patience : kPatienceMilliseconds); !done();
-       wait(2)) {
+  for (const QDeadlineTimer limit(kPatienceMilliseconds); !done(); wait(2)) {
     if (limit.hasExpired()) throw std::runtime_error("waited in vain at: " + text("message"));
   }
 }
