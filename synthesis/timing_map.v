@@ -1,4 +1,4 @@
-// Yosys has no delays for RAM64X1S, so the timing analysis takes the same cell's dual-port form.
+// Yosys has no delays for RAM64X1S, so the flow takes the same cell's dual-port form.
 module RAM64X1S #(
   parameter INIT = 0,
   parameter IS_WCLK_INVERTED = 0

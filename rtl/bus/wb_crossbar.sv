@@ -77,12 +77,12 @@ module wb_crossbar import wb_pkg::*, map_pkg::*; (
   // Most cycles use only the RAM. The lines to the other slaves then rest at zero, which saves
   // power and simulation time.
   always_comb begin
-    fetch_slave = SlaveNone;
-    if (fetch_req_i.stb && !fetch_rsp_o.stall) fetch_slave = slave_of(fetch_req_i.adr, 1'b0);
+    automatic slave_e addressed = slave_of(fetch_req_i.adr, 1'b0);
+    fetch_slave          = fetch_req_i.stb && !fetch_rsp_o.stall ? addressed : SlaveNone;
     ram_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRam);
     rom_fetch_req_o      = '0;
     external_fetch_req_o = '0;
-    if ((fetch_slave | fetch_slave_q) > SlaveRam) begin
+    if ((addressed | fetch_slave_q) > SlaveRam) begin
       rom_fetch_req_o      = with_strobe(fetch_req_i, fetch_slave == SlaveRom);
       external_fetch_req_o = with_strobe(fetch_req_i, fetch_slave == SlaveExternal);
     end

@@ -70,7 +70,7 @@ module cpu import wb_pkg::*, isa_pkg::*, cpu_pkg::*; (
     .rsp_i      (fetch_rsp_i),
     .enable_i   (!halted_q),
     .take_i     (d_moves),
-    .jump_i     (x_taken && d_moves),
+    .jump_i     (x_taken),
     .target_i   (x_target),
     .flush_i    (flush),
     .flush_pc_i (m_halts_q ? m_restart_pc : m_action_q == DoReturn ? epc : ExceptionVector),

@@ -7,13 +7,18 @@ module cpu_decode import isa_pkg::*, cpu_pkg::*; (
   output control_t    control_o
 );
   localparam control_t Reserved = {FromNone, ToNone, Plain, DoReserved};
+  localparam logic [63:0] SubcodedOpcodes =
+      64'd1 << OpcodeRegimm | 64'd1 << OpcodeSpecial2 | 64'd1 << OpcodeSpecial3 |
+      64'd1 << OpcodeCoprocessor0 | 64'd1 << OpcodeCoprocessor2;
 
   // Each of these two blocks simulates as one look-up in a table.
   logic [5:0] opcode, funct;
   control_t by_opcode, by_funct;
+  logic has_subcode;
 
   assign opcode = word_i[31:26];
   assign funct  = word_i[5:0];
+  assign has_subcode = SubcodedOpcodes[opcode];
 
   always_comb
     case (opcode)
@@ -181,12 +186,15 @@ module cpu_decode import isa_pkg::*, cpu_pkg::*; (
     if (control_o.action == DoShiftRight) begin
       if (funct == SpecialRight ? word_i[21] == RightRotr : word_i[6] == RightVariableRotrv)
         control_o.action = DoRotate;
-    end else if (control_o.action == DoReserved) begin
-      if (opcode == OpcodeRegimm) control_o = regimm(word_i[20:16]);
-      else if (opcode == OpcodeSpecial2) control_o = special2(funct);
-      else if (opcode == OpcodeSpecial3) control_o = special3(funct);
-      else if (opcode == OpcodeCoprocessor0) control_o = coprocessor0(word_i[25:21]);
-      else if (opcode == OpcodeCoprocessor2) control_o = coprocessor2(word_i[25:21]);
+    end
+    if (has_subcode) begin
+      case (opcode)
+        OpcodeRegimm:       control_o = regimm(word_i[20:16]);
+        OpcodeSpecial2:     control_o = special2(funct);
+        OpcodeSpecial3:     control_o = special3(funct);
+        OpcodeCoprocessor0: control_o = coprocessor0(word_i[25:21]);
+        default:            control_o = coprocessor2(word_i[25:21]);
+      endcase
     end
   end
 endmodule

@@ -13,11 +13,11 @@ module cpu_execute import isa_pkg::*, cpu_pkg::*; (
   output exception_e  exception_o
 );
   function automatic logic [31:0] leading_zeros(logic [31:0] value);
-    logic [31:0] count = 0;
-    if (value == 0) count = 32;
-    else for (int unsigned width = 16; width != 0; width >>= 1)
-      if ((value << count) >> (32 - width) == 0) count += width;
-    return count;
+    logic [31:0] count = 0, rest = value;
+    for (int unsigned width = 16; width != 0; width >>= 1) begin
+      if (rest >> (32 - width) == 0) {count, rest} = {count | width, rest << width};
+    end
+    return value == 0 ? 32 : count;
   endfunction
 
   // Ones from bit 0 up to and including `last`.

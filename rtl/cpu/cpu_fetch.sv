@@ -8,7 +8,7 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
 
   input  logic        enable_i,
   input  logic        take_i,
-  input  logic        jump_i,  // only with take_i
+  input  logic        jump_i,  // the word on offer is the delay slot of a jump to target_i
   input  logic [31:0] target_i,
   input  logic        flush_i,
   input  logic [31:0] flush_pc_i,
@@ -48,7 +48,8 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
     end
   end
 
-  assign address = jump_i ? target_i : next_pc_q;
+  // take_i settles last, as it depends on the word. It decides only whether to ask, not for what.
+  assign address = jump_i && valid_o ? target_i : next_pc_q;
   assign request = !flush_i && (valid_o ? take_i : enable_i && !unanswered);
   assign req_o   = '{cyc: request || waiting_q, stb: request, we: 1'b0, sel: '1,
                      adr: {address[31:2], 2'b0}, dat: '0};
@@ -65,7 +66,7 @@ module cpu_fetch import wb_pkg::*, isa_pkg::*; (
       waiting_q <= 1'b1;
     end else begin
       if (flush_i) next_pc_q <= flush_pc_i;
-      else if (jump_i) next_pc_q <= target_i;
+      else if (jump_i && take_i) next_pc_q <= target_i;
       waiting_q   <= unanswered;
       stale_q     <= unanswered && (flush_i || stale_q);
       held_q      <= valid_o && !take_i && !flush_i;

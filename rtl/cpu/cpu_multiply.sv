@@ -1,6 +1,6 @@
-// HI and LO, with the multiplier and the divider. A product is formed in the execute stage and
-// added to HI and LO in the memory stage. A division holds the memory stage for 32 more cycles;
-// one by zero leaves HI and LO alone.
+// HI and LO, with the multiplier and the divider. A product is formed in two parts in the execute
+// stage, which the memory stage joins and adds to HI and LO. A division holds the memory stage for
+// 32 more cycles; one by zero leaves HI and LO alone.
 module cpu_multiply import cpu_pkg::*; (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -14,14 +14,21 @@ module cpu_multiply import cpu_pkg::*; (
   output logic        busy_o,
   output logic [31:0] result_o
 );
+  localparam int unsigned Split = 17;  // the widest unsigned operand of a DSP block
+
   logic [31:0] hi_q, lo_q;
-  logic [63:0] work_q;  // a product, an operand, or the remainder above the quotient
+  logic [63:0] work_q;  // a times the low bits of b, an operand, or remainder and quotient
+  logic [63:Split] upper_q;  // a times the rest of b
   logic [31:0] divisor_q;
   logic [5:0]  steps_q;
   logic        negate_quotient_q, negate_remainder_q;
 
+  function automatic logic [63:0] product();
+    return work_q + {upper_q, Split'(0)};
+  endfunction
+
   assign busy_o   = steps_q != 0;
-  assign result_o = m_action_i == DoReadHi ? hi_q : m_action_i == DoReadLo ? lo_q : work_q[31:0];
+  assign result_o = m_action_i == DoReadHi ? hi_q : m_action_i == DoReadLo ? lo_q : 32'(product());
 
   function automatic logic [31:0] negate_if(logic condition, logic [31:0] value);
     return condition ? -value : value;
@@ -34,9 +41,9 @@ module cpu_multiply import cpu_pkg::*; (
       steps_q <= steps_q - 1;
     end else if (unit_of(m_action_i) == UnitMultiply) begin
       case (m_action_i)
-        DoMultiply, DoMultiplyUnsigned:       {hi_q, lo_q} <= work_q;
-        DoMultiplyAdd, DoMultiplyAddUnsigned: {hi_q, lo_q} <= {hi_q, lo_q} + work_q;
-        DoMultiplySub, DoMultiplySubUnsigned: {hi_q, lo_q} <= {hi_q, lo_q} - work_q;
+        DoMultiply, DoMultiplyUnsigned:       {hi_q, lo_q} <= product();
+        DoMultiplyAdd, DoMultiplyAddUnsigned: {hi_q, lo_q} <= {hi_q, lo_q} + product();
+        DoMultiplySub, DoMultiplySubUnsigned: {hi_q, lo_q} <= {hi_q, lo_q} - product();
         DoWriteHi:                            hi_q <= work_q[31:0];
         DoWriteLo:                            lo_q <= work_q[31:0];
         DoDivide, DoDivideUnsigned:
@@ -49,8 +56,7 @@ module cpu_multiply import cpu_pkg::*; (
     end
 
     if (start_i) begin
-      automatic logic is_signed =
-          x_action_i inside {DoMultiply, DoMultiplyAdd, DoMultiplySub, DoDivide};
+      automatic logic is_signed = !x_action_i[0];
       automatic logic a_negative = is_signed && a_i[31];
       automatic logic b_negative = is_signed && b_i[31];
       if (x_action_i inside {DoDivide, DoDivideUnsigned}) begin
@@ -62,7 +68,9 @@ module cpu_multiply import cpu_pkg::*; (
       end else if (x_action_i inside {DoWriteHi, DoWriteLo}) begin
         work_q <= 64'(a_i);
       end else begin
-        work_q <= 64'($signed({a_negative, a_i})) * 64'($signed({b_negative, b_i}));
+        automatic logic signed [63:0] a = 64'($signed({a_negative, a_i}));
+        work_q  <= a * $signed(64'(b_i[Split-1:0]));
+        upper_q <= (64 - Split)'(a * 64'($signed({b_negative, b_i[31:Split]})));
       end
     end
 

@@ -33,6 +33,7 @@ package cpu_pkg;
     DoStoreWord = {UnitStore, 5'd0}, DoStoreByte, DoStoreHalf, DoStoreLeft, DoStoreRight,
     DoStoreConditional, DoStoreNpu, DoCommandNpu,
 
+    // Bit 0 marks the unsigned ones.
     DoMultiply = {UnitMultiply, 5'd0}, DoMultiplyUnsigned, DoMultiplyAdd, DoMultiplyAddUnsigned,
     DoMultiplySub, DoMultiplySubUnsigned, DoDivide, DoDivideUnsigned, DoReadHi, DoReadLo,
     DoWriteHi, DoWriteLo,

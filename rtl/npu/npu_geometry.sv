@@ -15,6 +15,7 @@ module npu_geometry import npu_pkg::*, npu_types_pkg::*; #(
   localparam int unsigned SizeBits = $clog2(ScratchpadBytes) + 1;
 
   descriptor_t d;
+  logic [31:0] seed_key_q, layer_key_q;
   logic        rows_fit_q, window_fits_q, unused;
 
   assign d      = descriptor_i;
@@ -54,16 +55,17 @@ module npu_geometry import npu_pkg::*, npu_types_pkg::*; #(
       items:     has_flag(d.flags, FlagPerPass) ? 32'(batch_i) : 32'(d.items),
       positions: moves ? d.bytes : 32'(d.out_height) * 32'(d.out_width),
       row_bytes: 32'(d.in_width) * stride,
-      span:      32'(16'(d.kernel_width - 16'd1)) * stride + 32'(d.in_channels),
+      span:      32'(d.kernel_width) * stride + (32'(d.in_channels) - stride),
       x_step:    32'(d.stride_x) * stride,
       left:      32'(d.pad_left) * stride,
-      key:       seed_i * MaskSeedStride + 32'(d.layer) * MaskLayerStride +
-                 32'(first_pass_i) * MaskPassStride,
       // These use the products of the cycle before.
+      key:       seed_key_q + layer_key_q,
       rows:      32'(geometry_o.positions[SizeBits-1:0]) * 32'(geometry_o.items[15:0]),
       y_step:    32'(d.stride_y) * geometry_o.row_bytes,
       top:       32'(d.pad_top) * geometry_o.row_bytes
     };
+    seed_key_q    <= seed_i * MaskSeedStride;
+    layer_key_q   <= 32'(d.layer) * MaskLayerStride + 32'(first_pass_i) * MaskPassStride;
     rows_fit_q    <= fits(geometry_o.positions, geometry_o.items[15:0]);
     window_fits_q <= fits(geometry_o.span, d.kernel_height);
     sound_o       <= is_sound();

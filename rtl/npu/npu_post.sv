@@ -102,7 +102,9 @@ module npu_post import npu_pkg::*, npu_types_pkg::*; #(
     if (valid_i) begin
       for (int unsigned i = 0; i < N; i++) begin
         automatic logic [31:0] element = row_i.key + i;
-        products_q[i]  = 64'($signed(sums_i[i])) * $signed(64'(scales_i[i][MultiplierBits-1:0]));
+        automatic logic signed [63:0] scale = $signed(64'(scales_i[i][MultiplierBits-1:0]));
+        products_q[i]  = scale * $signed(64'(sums_i[i][PartBits-1:0])) +
+                         ((scale * 64'($signed(sums_i[i][31:PartBits]))) <<< PartBits);
         shifts_q[i]    = scales_i[i] >> MultiplierBits;
         signs_q[i]     = 32'($signed(sums_i[i]) > 0);
         elements_q[i]  = element ^ (element >> 16);

@@ -118,7 +118,7 @@ module npu_row_statistics import npu_pkg::*, npu_types_pkg::*; #(
     valid_q  <= {valid_q[2:0], adding_q && last_q && step_q != StepMaximum};
     if (valid_i || busy_o) index_q <= {index_q[3:0], row_i.index[IndexBits-1:0]};
     if (valid_q[0]) begin
-      sum_squared_q    <= $unsigned(56'(sum_q) * 56'(sum_q));
+      sum_squared_q    <= 56'(square(30'(sum_q)));
       scaled_squares_q <= 48'(squares_q) * 48'(descriptor_i.out_channels);
     end
     if (valid_q[1]) begin

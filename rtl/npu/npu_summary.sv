@@ -41,6 +41,13 @@ module npu_summary import npu_pkg::*, npu_types_pkg::*; (
     .divisor_i(passes_squared_q), .done_o(variance_ready), .quotient_o(variance)
   );
 
+  function automatic logic [56:0] times_passes(logic [47:0] value);
+    automatic logic [56:0] passes = 57'(passes_i);
+    return ((57'(value[47:2*PartBits]) * passes) << 2 * PartBits |
+            57'(value[PartBits-1:0]) * passes) +
+           ((57'(value[PartBits+:PartBits]) * passes) << PartBits);
+  endfunction
+
   always_ff @(posedge clk_i) begin
     {done_o, write_o} <= '0;
     case (state_q)
@@ -63,8 +70,8 @@ module npu_summary import npu_pkg::*, npu_types_pkg::*; (
         state_q   <= Multiply;
       end
       Multiply: begin
-        scaled_squares_q <= 57'(squares_q) * 57'(passes_i);
-        sum_squared_q    <= 57'(sum_q) * 57'(sum_q);
+        scaled_squares_q <= times_passes(squares_q);
+        sum_squared_q    <= 57'(square(30'(sum_q)));
         state_q          <= Subtract;
       end
       Subtract: state_q <= Divide;

@@ -124,4 +124,15 @@ package npu_types_pkg;
   function automatic logic [15:0] exp2_negative(logic [31:0] x);
     return x[31:12] != 0 ? '0 : npu_pkg::Exp2Table[x[7:0]] >> x[11:8];
   endfunction
+
+  // Wide products are written in parts of this many bits, the widest unsigned operand of a DSP
+  // block. Parts that do not overlap join for nothing, which leaves one addition.
+  localparam int unsigned PartBits = 17;
+
+  function automatic logic [57:0] square(logic signed [29:0] value);
+    automatic logic signed [57:0] high = 58'($signed(value[29:PartBits]));
+    automatic logic signed [57:0] low = $signed(58'(value[PartBits-1:0]));
+    return {(58 - 2 * PartBits)'(high * high), (2 * PartBits)'(low * low)} +
+           $unsigned((high * low) <<< (PartBits + 1));
+  endfunction
 endpackage
