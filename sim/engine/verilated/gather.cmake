@@ -16,3 +16,9 @@ file(WRITE ${FOLDER}/warm.cpp "${warm}")
 file(WRITE ${FOLDER}/cold.cpp "${cold}")
 file(WRITE ${FOLDER}/model.h
      "#include \"generated/${MODEL}.h\"\n#include \"generated/${MODEL}___024root.h\"\n")
+
+# The vectorised loops are a tenth slower on arrays that straddle cache lines.
+set(state ${FOLDER}/generated/${MODEL}___024root.h)
+file(READ ${state} text)
+string(REPLACE " VlUnpacked<" " alignas(64) VlUnpacked<" text "${text}")
+file(WRITE ${state} "${text}")
