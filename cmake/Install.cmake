@@ -58,12 +58,10 @@ write_basic_package_version_file(SynapseXConfigVersion.cmake COMPATIBILITY SameM
 install(FILES cmake/SynapseXConfig.cmake ${PROJECT_BINARY_DIR}/SynapseXConfigVersion.cmake
         DESTINATION ${package_files})
 
-install(DIRECTORY asm examples rtl waves ${PROJECT_BINARY_DIR}/${shared_files}/
+install(DIRECTORY asm docs examples rtl waves ${PROJECT_BINARY_DIR}/${shared_files}/
         DESTINATION ${shared_files})
 if(TARGET c_runtime)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/synapsex-cc DESTINATION bin)
 endif()
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/synapsex)
-install(FILES waves/README.md DESTINATION share/doc/synapsex/waves)
-install(DIRECTORY docs DESTINATION share/doc/synapsex)
+install(FILES README.md CHANGELOG.md DESTINATION ${shared_files})
 install(FILES LICENSE DESTINATION share/doc/synapsex RENAME copyright)
