@@ -29,8 +29,9 @@ class BenchPage final : public Page {
     table_->setAlternatingRowColors(true);
     table_->setFocusPolicy(Qt::NoFocus);
     table_->verticalHeader()->hide();
-    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table_->horizontalHeader()->setStretchLastSection(true);
+    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->horizontalHeader()->setMinimumSectionSize(
+        fontMetrics().horizontalAdvance("000,000,000") + 2 * kGap);
     table_->cell = [this](int row, int column, int role) {
       return role == Qt::DisplayRole ? figure_of(results_[row].whole, column)
                                      : aligned(column, role);
@@ -67,6 +68,8 @@ class BenchPage final : public Page {
       results_ = std::move(results);
       measured_ = call.settings;
       table_->refresh(static_cast<int>(results_.size()), std::size(kBenchHeadings));
+      if (!results_.empty())
+        table_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
       figure_->update();
       if (!activity_->job.cancelled()) report_outcome();
     });

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "models/image/boot_block.hpp"
+#include "models/isa/instructions.hpp"
 #include "sw/gui/text.hpp"
 
 namespace synapsex::gui {
@@ -15,7 +17,7 @@ constexpr int kRegisterRows = 9;
 constexpr int kRegisterColumns = 4;
 constexpr int kWordsInRow = 4;
 
-enum WordFormat { kAutomatic, kHexadecimal, kSigned, kUnsigned, kCharacters };
+enum WordFormat { kAutomatic, kHexadecimal, kSigned, kUnsigned, kCharacters, kCode };
 
 QComboBox* format_box(const char* name, Table* table) {
   auto* box = new QComboBox;
@@ -115,6 +117,13 @@ MemoryPane::MemoryPane(const Theme& theme, Sender send)
   place_->setObjectName("memory_place");
   place_->setPlaceholderText("Go to a label, an address or $sp");
   connect(place_, &QLineEdit::returnPressed, this, [this] { ask_again(); });
+  format_->addItem("Code");
+  connect(format_, &QComboBox::currentIndexChanged, this, [this](int format) {
+    lay_out_cells();
+    if (format == kCode) ask_for("pc");
+    if (format != kCode && place_->text() == "pc")
+      ask_for(word_text(boot::kDataStart, kHexadecimal));
+  });
   header->addSpacing(kGap);
   header->addWidget(place_, 1);
   for (const int step : {-1, 1}) {
@@ -150,13 +159,37 @@ void MemoryPane::show_page(jobs::MemoryPage page) {
   page_ = std::move(page);
   error_->setVisible(!page_.error.empty());
   error_->say(to_qt(page_.error), Banner::kError);
-  table_->refresh(static_cast<int>(page_.words.size()) / kWordsInRow, 1 + kWordsInRow);
+  lay_out_cells();
   if (!moved) return;
-  const int row = static_cast<int>(page_.focus - page_.base()) / (4 * kWordsInRow);
-  table_->scrollTo(table_->model()->index(row, 0), QAbstractItemView::PositionAtTop);
+  const int row = static_cast<int>(page_.focus - page_.base()) / (4 * words_in_row());
+  table_->scrollTo(table_->model()->index(row, 0), format_->currentIndex() == kCode
+                                                       ? QAbstractItemView::PositionAtCenter
+                                                       : QAbstractItemView::PositionAtTop);
+}
+
+int MemoryPane::words_in_row() const { return format_->currentIndex() == kCode ? 1 : kWordsInRow; }
+
+void MemoryPane::lay_out_cells() {
+  const bool code = format_->currentIndex() == kCode;
+  table_->refresh(static_cast<int>(page_.words.size()) / words_in_row(),
+                  code ? 3 : 1 + kWordsInRow);
+  QHeaderView& columns = *table_->horizontalHeader();
+  columns.setSectionResizeMode(code ? QHeaderView::Fixed : QHeaderView::Stretch);
+  columns.setStretchLastSection(code);
+}
+
+QVariant MemoryPane::code_cell(int row, int column, int role) const {
+  const std::uint32_t address = page_.base() + 4 * row;
+  const std::uint32_t word = page_.words[row];
+  if (role == Qt::BackgroundRole && address == page_.focus) return theme_.tint(theme_.good, 0.24);
+  if (role == Qt::ForegroundRole && column < 2) return column == 0 ? theme_.label : theme_.dim;
+  if (role != Qt::DisplayRole) return {};
+  return column == 2 ? to_qt(isa::disassemble(word, address))
+                     : word_text(column == 0 ? address : word, kHexadecimal);
 }
 
 QVariant MemoryPane::cell(int row, int column, int role) const {
+  if (format_->currentIndex() == kCode) return code_cell(row, column, role);
   const int first = row * kWordsInRow;
   if (column > 0) {
     const int index = first + column - 1;

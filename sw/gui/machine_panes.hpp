@@ -37,6 +37,9 @@ class MemoryPane : public Pane {
 
  private:
   void ask_for(const QString& place);
+  void lay_out_cells();
+  [[nodiscard]] int words_in_row() const;
+  [[nodiscard]] QVariant code_cell(int row, int column, int role) const;
   [[nodiscard]] QVariant cell(int row, int column, int role) const;
 
   const Theme& theme_;

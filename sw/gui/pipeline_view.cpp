@@ -139,6 +139,8 @@ void PipelineView::paintEvent(QPaintEvent* /*event*/) {
   int y = rows_top();
   for (std::size_t index = verticalScrollBar()->value();
        index < state_->diagram.rows.size() && y + line() <= viewport()->height(); ++index) {
+    const sim::PipelineRow& each = state_->diagram.rows[index];
+    if (cell_area(each.first_column + each.cells.size() - 1, y).left() < names_width()) continue;
     paint_row(painter, index, y);
     y += line();
   }

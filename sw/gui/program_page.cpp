@@ -1,7 +1,6 @@
 // Edit, run and step a program.
 #include <QDir>
 #include <QFileDialog>
-#include <QListWidget>
 #include <QMenu>
 #include <QTextBlock>
 #include <QTimer>
@@ -14,6 +13,7 @@
 #include "sw/gui/machine_panes.hpp"
 #include "sw/gui/page.hpp"
 #include "sw/gui/pipeline_view.hpp"
+#include "sw/gui/problem_list.hpp"
 #include "sw/gui/text.hpp"
 
 namespace synapsex::gui {
@@ -23,14 +23,12 @@ using jobs::DebugCommand;
 using jobs::DebugState;
 
 constexpr int kMillisecondsBeforeCheck = 200;
-constexpr std::size_t kMostProblems = 100;
-constexpr int kVisibleProblems = 3;
 
 /// The first sentence of the comment that opens a program.
 QString summary_of(const QString& file) {
   QFile source(file);
   if (!source.open(QIODevice::ReadOnly)) return {};
-  return QString::fromUtf8(source.readLine()).mid(1).section(". ", 0, 0).trimmed();
+  return QString::fromUtf8(source.readLine()).mid(1).simplified().append(' ').section(". ", 0, 0);
 }
 
 class ProgramPage final : public Page {
@@ -173,10 +171,6 @@ class ProgramPage final : public Page {
     source_->body->addWidget(find_);
     source_->header->addWidget(inputs_, 1);
     inputs_->setAlignment(Qt::AlignRight);
-    problem_list_->setObjectName("problems");
-    problem_list_->setFrameShape(QFrame::NoFrame);
-    problem_list_->setIconSize({18, 12});
-    problem_list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* stages = new Pane("Pipeline", pipeline_);
     stages->header->addWidget(lost_cycles_, 1);
     lost_cycles_->setAlignment(Qt::AlignRight);
@@ -195,11 +189,12 @@ class ProgramPage final : public Page {
   void connect_editor() {
     check_timer_.setSingleShot(true);
     check_timer_.setInterval(kMillisecondsBeforeCheck);
-    connect(&check_timer_, &QTimer::timeout, this, [this] { check(); });
+    connect(&check_timer_, &QTimer::timeout, this, [this] {
+      document_.keep_draft();
+      problem_list_->check(document_.program());
+    });
     connect(editor_, &QPlainTextEdit::textChanged, this, [this] { edited(); });
     connect(editor_, &QPlainTextEdit::modificationChanged, this, [this] { show_name(); });
-    connect(problem_list_, &QListWidget::itemClicked, this,
-            [this] { editor_->go_to(problems_[problem_list_->currentRow()]); });
     editor_->on_breakpoints = [this] {
       if (!stale_) send({DebugCommand::kBreakpoints, {}, editor_->breakpoints()});
     };
@@ -208,11 +203,8 @@ class ProgramPage final : public Page {
       check_timer_.start();  // `.include` looks beside the file
     };
     document_.on_replaced = [this] {
-      show_problems({});
+      problem_list_->show_problems({});
       reset();
-    };
-    checker_.on_end = [this](const QString& error) {
-      if (!error.isEmpty()) show_problems({{.message = error.toStdString()}});
     };
   }
 
@@ -251,36 +243,12 @@ class ProgramPage final : public Page {
   }
 
   void edited() {
-    checker_.abandon();
+    problem_list_->abandon_check();
     check_timer_.start();
     if (std::exchange(stale_, true) || !status_ || executing()) return;
     editor_->show_position(0);
     message_->say("The program has changed, so Run and Step start it again.");
     update_actions();
-  }
-
-  void check() {
-    document_.keep_draft();
-    if (editor_->document()->isEmpty()) return show_problems({});
-    checker_.start(service::Check{document_.program()},
-                   [this](std::vector<jobs::Problem> found) { show_problems(std::move(found)); });
-  }
-
-  void show_problems(std::vector<jobs::Problem> problems) {
-    problems_ = std::move(problems);
-    problems_.resize(std::min(problems_.size(), kMostProblems));
-    editor_->show_problems(problems_);
-    problem_list_->clear();
-    for (const auto& [line, column, cause] : problems_) {
-      auto* item = new QListWidgetItem(icon("problem"),
-                                       line == 0 ? to_qt(cause) : text("Line {}: {}", line, cause),
-                                       problem_list_);
-      item->setToolTip(plain_tip(item->text()));
-    }
-    problem_list_->setVisible(!problems_.empty());
-    if (problems_.empty()) return;
-    problem_list_->setFixedHeight(std::min(problem_list_->count(), kVisibleProblems) *
-                                  problem_list_->sizeHintForRow(0));
   }
 
   void send(const DebugCommand& command) { session_.send(command); }
@@ -383,7 +351,6 @@ class ProgramPage final : public Page {
 
   Workspace& workspace_;
   Job session_{workspace_.worker};
-  Job checker_{workspace_.worker};
   QTimer check_timer_;
 
   QToolBar* tools_ = new QToolBar;
@@ -392,7 +359,7 @@ class ProgramPage final : public Page {
   Editor* editor_ = new Editor(workspace_.theme);
   Pane* source_ = new Pane("", editor_);
   Caption* inputs_ = new Caption("inputs");
-  QListWidget* problem_list_ = new QListWidget;
+  ProblemList* problem_list_ = new ProblemList(*editor_, workspace_.worker);
   FindBar* find_ = new FindBar(*editor_);
   PipelineView* pipeline_ = new PipelineView(workspace_.theme);
   Caption* lost_cycles_ = new Caption("lost_cycles");
@@ -402,7 +369,6 @@ class ProgramPage final : public Page {
   Document document_{*editor_, *message_};
   QAction *run_{}, *stop_{}, *step_{}, *cycle_{}, *back_{}, *waves_{};
 
-  std::vector<jobs::Problem> problems_;
   QString image_;
   QString data_;
   std::optional<DebugState::Status> status_;  ///< none without a session

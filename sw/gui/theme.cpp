@@ -48,6 +48,10 @@ QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QAbstractScrollArea::corner { background: @pane; }
+QMenu { background: @pane; border: 1px solid @handle; padding: 4px; }
+QMenu::item { padding: 4px 18px 4px 8px; }
+QMenu::item:selected { background: @chosen; }
+QMenu::separator { background: @border; height: 1px; margin: 4px 0; }
 QToolTip { background: @pane; color: @text; border: 1px solid @border; padding: 3px; }
 )";
 

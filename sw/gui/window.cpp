@@ -12,6 +12,7 @@
 #include <QSettings>
 #include <QStackedWidget>
 #include <QTextBrowser>
+#include <QTextTable>
 #include <QToolBar>
 #include <QToolButton>
 
@@ -24,6 +25,20 @@ namespace synapsex::gui {
 namespace {
 
 constexpr int kSettingsVersion = 1;
+
+/// Qt sets Markdown's tables tightly, in double lines.
+void loosen_tables(const QTextDocument& page, const QColor& rule) {
+  for (QTextFrame* frame : page.rootFrame()->childFrames()) {
+    auto* table = qobject_cast<QTextTable*>(frame);
+    if (table == nullptr) continue;
+    QTextTableFormat format = table->format();
+    format.setCellPadding(4);
+    format.setBorderCollapse(true);
+    format.setBorderBrush(rule);
+    format.setBottomMargin(10);
+    table->setFormat(format);
+  }
+}
 
 class Window final : public QMainWindow {
  public:
@@ -180,7 +195,8 @@ class Window final : public QMainWindow {
 
   void add_help(QMenu& help) {
     help.addAction("&This application", QKeySequence::HelpContents, this,
-                   [this] { show_manual("gui"); });
+                   [this] { show_manual("gui"); })
+        ->setObjectName("help");
     help.addAction("&Assembly and OP_NEUR", this, [this] { show_manual("assembly"); });
     help.addAction("A&bout SynapseX", this, [this] {
       QMessageBox::about(this, "SynapseX",
@@ -191,11 +207,14 @@ class Window final : public QMainWindow {
 
   void show_manual(std::string_view topic) {
     auto* browser = new QTextBrowser(this);
+    browser->setObjectName("manual");
     browser->setWindowFlag(Qt::Window);
     browser->setAttribute(Qt::WA_DeleteOnClose);
     browser->setWindowTitle("SynapseX manual");
     browser->resize(900, 640);
     browser->document()->setDocumentMargin(16);
+    connect(browser, &QTextBrowser::sourceChanged, this,
+            [this, browser] { loosen_tables(*browser->document(), workspace_.theme.border); });
     try {
       const std::filesystem::path file = jobs::shipped_file(fmt::format("docs/{}.md", topic));
       browser->setSource(QUrl::fromLocalFile(to_qt(file.native())));

@@ -59,6 +59,8 @@ void DebugWatcher::mark(const isa::Registers& registers) {
 
 void DebugWatcher::show_memory(const std::string& place) {
   page_.error.clear();
+  follows_pc_ = place == "pc";
+  if (follows_pc_) return;
   try {
     std::optional<int> number = assembler::register_number(place);
     for (const RegisterAlias& alias : image_.aliases) {
@@ -68,12 +70,16 @@ void DebugWatcher::show_memory(const std::string& place) {
                                       ? engine_.registers().gpr[*number]
                                       : parse_address(image_, place, "Memory");
     if (!peek(engine_, address & ~3U)) throw InputError("There is no memory at {:#010x}", address);
-    const std::uint32_t before = page_.base();
-    page_.focus = address;
-    if (page_.base() != before) page_.words = read_page();
+    turn_to(address);
   } catch (const InputError& error) {
     page_.error = error.what();
   }
+}
+
+void DebugWatcher::turn_to(std::uint32_t address) {
+  const std::uint32_t before = page_.base();
+  page_.focus = address;
+  if (page_.base() != before) page_.words = read_page();
 }
 
 void DebugWatcher::describe(const isa::Registers& registers, DebugState& state) {
@@ -88,6 +94,7 @@ void DebugWatcher::describe(const isa::Registers& registers, DebugState& state) 
   state.registers.push_back({"hi", registers.hi, registers.hi != marked_.hi});
   state.registers.push_back({"lo", registers.lo, registers.lo != marked_.lo});
 
+  if (follows_pc_ && peek(engine_, registers.pc)) turn_to(registers.pc);
   state.memory = {page_.focus, read_page(), {}, page_.error};
   for (std::size_t i = 0; i < state.memory.words.size(); ++i) {
     state.memory.changed.push_back(state.memory.words[i] != page_.words[i] ? 1 : 0);

@@ -46,6 +46,7 @@ class DebugWatcher {
     std::uint32_t old_word;
   };
 
+  void turn_to(std::uint32_t address);
   [[nodiscard]] std::vector<std::uint32_t> read_page() const;
   [[nodiscard]] PipelineState describe_pipeline(bool exited) const;
 
@@ -59,6 +60,7 @@ class DebugWatcher {
   std::optional<EarlyStore> executing_store_;
   std::optional<EarlyStore> unretired_store_;
   MemoryPage page_;  ///< as it was at mark()
+  bool follows_pc_ = false;
   isa::Registers marked_;
 };
 

@@ -47,7 +47,7 @@ struct DebugCommand {
     kBreakpoints,  ///< at `lines`; one without code stands for the next that has some
     kInput,        ///< `text`, for the console
     kEndInput,
-    kShowMemory,  ///< around `text`: an address, a label or a register
+    kShowMemory,  ///< around `text`: an address, a label or a register; "pc" keeps up with it
     kWaves,       ///< write the run so far into the folder `text`, and open GTKWave
   } action = kRun;
   std::string text;

@@ -119,6 +119,10 @@ class Panel {
 
   void draw() {
     draw_axes();
+    const auto labelled = [](const Series& series) { return !series.labels.empty(); };
+    if (std::ranges::any_of(chart_.series, labelled)) {
+      for (const Series& series : chart_.series) reserve(series);
+    }
     for (std::size_t i = 0; i < chart_.series.size(); ++i)
       draw_series(chart_.series[i], colour_of(i));
   }
@@ -176,28 +180,55 @@ class Panel {
     for (const double x : ends) svg_.segment({x, y - 2.5}, {x, y + 2.5}, kInk, 0.8);
   }
 
-  /// Beside the point, moved down past the labels that are already there.
+  /// Beside the point, in the nearest place that covers no dot, line or other label.
   void draw_label(Point at, const std::string& label) {
     constexpr double kSize = 7.5;
-    const double width = text_width(label, kSize);
-    const bool leftwards = at.x + 5 + width > right_;
-    Label box{leftwards ? at.x - 5 - width : at.x + 5, width, at.y + 6};
-    const auto collides = [&](const Label& other) {
-      return box.left < other.left + other.width && other.left < box.left + box.width &&
-             std::abs(box.y - other.y) < kSize;
-    };
-    while (std::ranges::any_of(labels_, collides)) box.y += 2;
-    labels_.push_back(box);
-    const double x = leftwards ? at.x - 5 : at.x + 5;
-    if (box.y > at.y + 6 + kSize / 2) svg_.segment(at, {x, box.y}, "#999", 0.4);
-    svg_.text({x, box.y}, label, {.anchor = leftwards ? "end" : "start", .size = kSize});
+    const double width = 1.08 * text_width(label, kSize);  // digits are wider than most letters
+    const bool fits_right = at.x + 5 + width <= right_;
+    const bool fits_left = at.x - 5 - width >= left_ || !fits_right;
+    for (int distance = 0;; distance += 2) {
+      for (const double y : {at.y + distance, at.y - distance}) {
+        for (const bool leftwards : {false, true}) {
+          const double x = leftwards ? at.x - 5 : at.x + 5;
+          const Box box{{leftwards ? x - width / 2 : x + width / 2, y}, {width / 2, 0.57 * kSize}};
+          if (!(leftwards ? fits_left : fits_right) || y < top_ || !is_free(box)) continue;
+          taken_.push_back(box);
+          if (distance > kSize) svg_.segment(at, {x, y}, "#999", 0.4);
+          return svg_.text({x, y}, label, {.anchor = leftwards ? "end" : "start", .size = kSize});
+        }
+      }
+    }
   }
 
-  struct Label {
-    double left;
-    double width;
-    double y;
+  struct Box {
+    Point centre;
+    Point half;
   };
+
+  [[nodiscard]] bool is_free(const Box& box) const {
+    return std::ranges::none_of(taken_, [&](const Box& other) {
+      return std::abs(box.centre.x - other.centre.x) < box.half.x + other.half.x &&
+             std::abs(box.centre.y - other.centre.y) < box.half.y + other.half.y;
+    });
+  }
+
+  /// Keeps labels off this series.
+  void reserve(const Series& series) {
+    std::optional<Point> last;
+    for (const Point& point : series.points) {
+      if (!x_.shows(point.x) || !y_.shows(point.y)) continue;
+      const Point at{across(point.x), up(point.y)};
+      if (series.style == Style::kPoints) taken_.push_back({at, {4, 4}});
+      const int steps =
+          series.style == Style::kLine && last ? std::hypot(at.x - last->x, at.y - last->y) / 2 : 0;
+      for (int i = 0; i < steps; ++i) {
+        const double share = 1.0 * i / steps;
+        taken_.push_back(
+            {{std::lerp(last->x, at.x, share), std::lerp(last->y, at.y, share)}, {1, 1}});
+      }
+      last = at;
+    }
+  }
 
   Svg& svg_;
   const Chart& chart_;
@@ -208,7 +239,7 @@ class Panel {
   double right_;
   double top_;
   double bottom_;
-  std::vector<Label> labels_;
+  std::vector<Box> taken_;
 };
 
 /// Returns the height that it took.

@@ -10,15 +10,16 @@ namespace {
 
 constexpr int kBadUsage = 2;
 
-/// Qt aborts when it cannot reach a display, after several lines about its plugins.
+/// Qt aborts when it cannot reach a display. Its warnings before that help only if one was named.
 void report_no_display(QtMsgType type, const QMessageLogContext& /*context*/, const QString& text) {
-  if (type != QtFatalMsg) return;
   const bool named =
       !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
-  std::fprintf(stderr,
-               "error: there is no display to open a window on; run it on a desktop or through "
-               "ssh -X, or use the other commands\n%s",
-               named ? qPrintable("Qt says: " + text.section('\n', 0, 0) + '\n') : "");
+  if (type == QtWarningMsg && named) std::fprintf(stderr, "%s\n", qPrintable(text));
+  if (type != QtFatalMsg) return;
+  std::fputs(
+      "synapsex: there is no display to open a window on; run it on a desktop or through ssh -X, "
+      "or use the other commands\n",
+      stderr);
   std::_Exit(kBadUsage);
 }
 

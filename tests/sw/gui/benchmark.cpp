@@ -139,6 +139,11 @@ void tour_program(const Driver& user, const std::string& folder) {
     user.click(page);
     photograph(user, folder, std::string("empty-") + page);
   }
+  user.click("help");
+  Driver::wait(100);
+  QWidget& manual = *user.window->findChild<QWidget*>("manual");
+  manual.grab().save((folder + "/manual.png").c_str());
+  manual.close();
   user.click_line_number(9);
   user.click("run");
   user.wait_for_message("Breakpoint");
@@ -151,6 +156,7 @@ void tour_program(const Driver& user, const std::string& folder) {
   user.find<QAbstractScrollArea>("pipeline").verticalScrollBar()->setValue(1);
   photograph(user, folder, "npu");
   user.click("hello.asm");
+  user.choose("memory_format", "Code");
   user.click("run");
   user.wait_for_message("waiting for input");
   photograph(user, folder, "input");

@@ -148,6 +148,15 @@ TEST_CASE("cycle steps fill the pipeline, and the run opens in GTKWave") {
     user.wait_until([&] { return view.state() && view.state()->now.stages[stage].pc == 0x400000; });
     CHECK(view.state()->stage_texts[stage] == "lui $t0, 0x1001");
   }
+  user.choose("memory_format", "Code");
+  user.wait_until([&] { return user.cell("memory", 1, 2) == "lw $t1, 0($t0)"; });
+  CHECK(user.cell("memory", 1, 1) == "0x8d090000");
+  CHECK(user.cell("memory", 1, 2, Qt::BackgroundRole).isValid());
+  user.choose("memory_format", "Hex");
+  user.press("memory_place", Qt::Key_A, Qt::ControlModifier);
+  user.type("memory_place", "dott\n");
+  user.wait_until([&] { return contains(user.text("memory_error"), "did you mean 'dot'"); });
+
   user.click("run");
   user.wait_for_message("Finished: $t9 = 70");
   CHECK_CONTAINS(user.text("lost_cycles"), "load-use 1,");
@@ -395,6 +404,40 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   user.write("broken.png", "no picture");
   user.drop("broken.png");
   user.wait_for_message("broken.png: cannot read");
+}
+
+TEST_CASE("the editor's program trains and classifies, and going back does not train again") {
+  Driver user;
+  write_images(user);
+  mock_gtkwave(user);
+  user.edit(std::string(kTinyNetworks) + "OP_NEUR INFER_ANN 0\n");
+  user.click("run");
+  user.wait_for_message("choose a data folder under Inputs");
+  user.answer(user.path("data").c_str(), [&] { user.click("input_data"); });
+  user.answer(user.path("data/test/a/0.pgm").c_str(), [&] { user.click("input_image"); });
+  user.choose("engine", "tlm");
+  user.click_line_number(8);
+  user.click("run");
+  user.wait_for_message("Breakpoint at line 8");
+  user.click("run");
+  user.wait_for_message("Finished: $t9 = 1");
+  CHECK(remove(user.path("weights_0.safetensors")));
+
+  user.click("back");
+  user.wait_for_message("Paused at line 8");
+  user.click("run");
+  user.wait_for_message("Finished: $t9 = 1");
+  user.click("waves");
+  user.wait_for_message("GTKWave is opening");
+  CHECK(!exists(user.path("weights_0.safetensors")));
+
+  user.edit(QString::fromUtf8(kTinyNetworks).replace("0 3 0.01", "0 100000 0.01").toStdString(),
+            "long.asm");
+  user.click("run");
+  user.wait_for_message("training network 0");
+  user.click("stop");
+  user.wait_for_message("interrupted");
+  CHECK(exists(user.path("interrupted_0.safetensors")));
 }
 
 TEST_CASE("with no display it says so, and the command line does not load Qt") {
