@@ -48,14 +48,14 @@ TEST_CASE("the installed program uses its own modules, programs and views") {
             .starts_with("hi\n"));
 }
 
-TEST_CASE("the installed RTL stands alone, and FuseSoC's core lists the same files") {
+TEST_CASE("the installed RTL stands alone, from its file list and from FuseSoC's core") {
   const Installed& shell = installed();
-  shell.use(R"(cp -r "$SHARE/rtl" . && cd rtl
-               verilator --lint-only --unroll-count 4 --top-module soc -GArraySize=8 -F files.f)");
-  const std::string listed =
-      shell.use(R"(cd rtl; grep 'sv$' files.f; sed -n '/sv$/s|^|check/|p' check/files.f)");
-  CHECK_CONTAINS(listed, "soc/soc.sv\n");
-  CHECK(shell.use("sed -n 's/^ *- //p' rtl/synapsex.core") == listed);
+  const std::string lint = R"(cp -r "$SHARE/rtl" . && cd rtl
+      verilator --lint-only --unroll-count 4 --top-module soc -GArraySize=8 )";
+  shell.use(lint + "-F files.f");
+  shell.use(lint + "$(sed -n 's/^ *- //p' synapsex.core)");
+  CHECK(shell.use("sed -n 's/^ *- //p' rtl/synapsex.core | sort") ==
+        shell.use("find rtl -name '*.sv' -printf '%P\\n' | sort"));
 }
 
 TEST_CASE("another CMake project finds the libraries") {
