@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-synapsex_library(workers PUBLIC base PRIVATE ZLIB::ZLIB)
+synapsex_library(workers PUBLIC base PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 option(SYNAPSEX_MPI "Spread work over the ranks of mpirun, if Open MPI is installed" ON)
 if(SYNAPSEX_MPI)

@@ -1,8 +1,13 @@
 #include "sw/workers/fingerprint.hpp"
 
+#include <dlfcn.h>
+
 #include <filesystem>
 #include <fstream>
+#include <set>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace synapsex::workers {
 namespace {
@@ -19,14 +24,31 @@ std::uint64_t hash_file(const fs::path& path) {
   return hash;
 }
 
+/// Where dlopen looks, in order.
+std::vector<fs::path> library_folders() {
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  if (dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return {};
+  std::vector<Dl_serinfo> list(size.dls_size / sizeof size + 1, size);
+  if (dlinfo(program, RTLD_DI_SERINFO, list.data()) != 0) return {};
+  std::vector<fs::path> folders;
+  for (const Dl_serpath& folder : std::span(&list[0].dls_serpath[0], size.dls_cnt)) {
+    folders.emplace_back(folder.dls_name);
+  }
+  return folders;
+}
+
 std::uint64_t hash_build() {
-  const fs::path program = "/proc/self/exe";
-  std::uint64_t hash = hash_file(program);
-  std::error_code none;
-  for (const fs::path& module :
-       fs::directory_iterator(fs::read_symlink(program).parent_path() / "../lib", none)) {
-    if (module.extension() == ".so" && module.filename().string().starts_with("libsynapsex_")) {
-      hash += hash_file(module);
+  std::uint64_t hash = hash_file("/proc/self/exe");
+  std::set<std::string> modules;
+  for (const fs::path& folder : library_folders()) {
+    std::error_code none;
+    for (const fs::path& file : fs::directory_iterator(folder, none)) {
+      const std::string name = file.filename();
+      if (name.starts_with("libsynapsex_") && name.ends_with(".so") &&
+          modules.insert(name).second) {
+        hash += hash_file(file);
+      }
     }
   }
   return hash;

@@ -127,12 +127,15 @@ TEST_CASE("every rank works, and an error, a death or an abandoned batch leaves 
   CHECK_CONTAINS(died, "a 'locate' worker of rank 2 died on request");
 }
 
-TEST_CASE("a rank of another build is refused" * doctest::skip(!testing::has_mpi())) {
+TEST_CASE("a rank with another program or module is refused" * doctest::skip(!testing::has_mpi())) {
   const testing::Shell shell;
-  shell.output("mkdir bin && ln -s '" SYNAPSEX_BINARY_DIR "/lib' lib && cp '" SYNAPSEX_BINARY_DIR
-               "/tests/bin/ranks_probe' bin/a && cp bin/a bin/b && echo >> bin/b");
-  CHECK_CONTAINS(shell.output(testing::mpirun(1) + "bin/a go : -np 1 bin/b go"),
-                 "bad input: rank 1 runs another build than rank 0");
+  shell.output("cp '" SYNAPSEX_BINARY_DIR
+               "/tests/bin/ranks_probe' a && cp a b && echo >> b && "
+               "mkdir lib && echo > lib/libsynapsex_mpi_too.so");
+  for (const char* other : {"./b", "env LD_LIBRARY_PATH=lib ./a"}) {
+    CHECK_CONTAINS(shell.output(testing::mpirun(1) + "./a go : -np 1 " + other),
+                   "bad input: rank 1 runs another build than rank 0");
+  }
 }
 
 namespace {
