@@ -12,7 +12,7 @@
 #include "sw/jobs/dataset.hpp"
 #include "sw/jobs/detection_report.hpp"
 #include "sw/vision/annotated.hpp"
-#include "sw/vision/head.hpp"
+#include "sw/vision/suppress.hpp"
 #include "sw/workers/workers.hpp"
 
 namespace synapsex::jobs {
@@ -35,7 +35,7 @@ class Finder {
 
   explicit Finder(const Setup& setup, Observer observer = {})
       : min_score_(setup.options.min_score),
-        detector_(setup.settings, for_scoring(setup.options), std::move(observer)) {}
+        detector_(setup.settings, setup.options, std::move(observer)) {}
 
   Finding operator()(Finding finding) {
     data::Picture picture;
@@ -46,7 +46,7 @@ class Finder {
       return finding;
     }
     try {
-      finding.boxes = detector_(picture);
+      finding.boxes = detector_.all_guesses(picture);
     } catch (const InputError&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -59,16 +59,9 @@ class Finder {
   }
 
  private:
-  /// Average precision needs the weak boxes too.
-  static DetectorOptions for_scoring(DetectorOptions options) {
-    options.min_score = std::min<double>(options.min_score, vision::Decoding().min_score);
-    return options;
-  }
-
   void write_annotated(const Finding& finding, data::Picture& picture) const {
     std::vector<data::Annotation> annotations;
-    for (const auto& [box, score, label] : finding.boxes) {
-      if (score < min_score_) break;
+    for (const auto& [box, score, label] : vision::first_guesses(finding.boxes, min_score_)) {
       annotations.push_back({box.x1, box.y1, box.x2, box.y2,
                              fmt::format("{} {:.2f}", detector_.class_names()[label], score),
                              static_cast<std::size_t>(label)});
@@ -200,9 +193,7 @@ Detected detect(const Settings& settings, const DetectRequest& request, const Ob
                precision_figure(*detected.precision, detected.class_names));
   }
   for (Finding& finding : detected.findings) {
-    std::erase_if(finding.boxes, [&](const vision::Detection& detection) {
-      return detection.score < request.options.min_score;
-    });
+    finding.boxes = vision::first_guesses(finding.boxes, request.options.min_score);
   }
   return detected;
 }

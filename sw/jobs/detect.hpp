@@ -34,7 +34,7 @@ struct Finding {
 
 struct Detected {
   std::vector<std::string> class_names;        ///< the detector's, then any others of the labels
-  std::vector<Finding> findings;               ///< with the boxes that reach `min_score`
+  std::vector<Finding> findings;               ///< with their first guesses only
   std::optional<vision::Precision> precision;  ///< if there are labels
   std::filesystem::path results_file;
 };

@@ -11,6 +11,7 @@
 #include "sw/vision/head.hpp"
 #include "sw/vision/letterbox.hpp"
 #include "sw/vision/network.hpp"
+#include "sw/vision/suppress.hpp"
 
 namespace synapsex::jobs {
 namespace {
@@ -74,6 +75,16 @@ struct Detector::State {
     return values;
   }
 
+  std::vector<vision::Detection> find(const data::Picture& picture, const vision::Decoding& how) {
+    std::vector<vision::Detection> found =
+        vision::decode(grid, run(vision::letterbox(picture, input).pixels),
+                       vision::fit_within(picture.shape, input), how);
+    for (vision::Detection& detection : found) {
+      detection.box = detection.box.scaled(picture.shape.width, picture.shape.height);
+    }
+    return found;
+  }
+
   Observer observer;
   std::vector<std::string> class_names;
   nn::Shape input;
@@ -98,14 +109,13 @@ const std::vector<std::string>& Detector::class_names() const { return state_->c
 const sim::Statistics& Detector::statistics() const { return state_->statistics; }
 
 std::vector<vision::Detection> Detector::operator()(const data::Picture& picture) {
-  State& state = *state_;
-  std::vector<vision::Detection> found =
-      vision::decode(state.grid, state.run(vision::letterbox(picture, state.input).pixels),
-                     vision::fit_within(picture.shape, state.input), state.decoding);
-  for (vision::Detection& detection : found) {
-    detection.box = detection.box.scaled(picture.shape.width, picture.shape.height);
-  }
-  return found;
+  return vision::first_guesses(state_->find(picture, state_->decoding), state_->decoding.min_score);
+}
+
+std::vector<vision::Detection> Detector::all_guesses(const data::Picture& picture) {
+  vision::Decoding decoding = state_->decoding;
+  decoding.min_score = std::min(decoding.min_score, vision::Decoding().min_score);
+  return state_->find(picture, decoding);
 }
 
 }  // namespace synapsex::jobs

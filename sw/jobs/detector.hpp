@@ -39,6 +39,8 @@ class Detector {
   /// Runs the program on a grey or RGB picture of any size. The boxes are in its pixels, the best
   /// first. Throws std::runtime_error after a fault, a mismatch or an interrupt.
   std::vector<vision::Detection> operator()(const data::Picture& picture);
+  /// The same with the weak boxes and second guesses too, which average precision needs.
+  std::vector<vision::Detection> all_guesses(const data::Picture& picture);
   /// Of the last picture.
   [[nodiscard]] const sim::Statistics& statistics() const;
 

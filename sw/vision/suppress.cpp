@@ -19,4 +19,17 @@ std::vector<Detection> suppress_overlaps(std::vector<Detection> detections, floa
   return kept;
 }
 
+std::vector<Detection> first_guesses(std::span<const Detection> detections, float min_score) {
+  constexpr float kSameBox = 0.8F;
+  std::vector<Detection> kept;
+  for (const Detection& candidate : detections) {
+    if (candidate.score < min_score) break;
+    const auto rivals = [&](const Detection& better) {
+      return better.label != candidate.label && iou(better.box, candidate.box) > kSameBox;
+    };
+    if (std::ranges::none_of(kept, rivals)) kept.push_back(candidate);
+  }
+  return kept;
+}
+
 }  // namespace synapsex::vision

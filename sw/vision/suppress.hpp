@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "sw/vision/box.hpp"
@@ -11,5 +12,9 @@ namespace synapsex::vision {
 /// than `max_overlap`.
 std::vector<Detection> suppress_overlaps(std::vector<Detection> detections, float max_overlap,
                                          std::size_t most);
+
+/// Of detections in order, those that reach `min_score`, less each that is a better one's box again
+/// under another class. Average precision rewards such second guesses, but they are not objects.
+std::vector<Detection> first_guesses(std::span<const Detection> detections, float min_score);
 
 }  // namespace synapsex::vision

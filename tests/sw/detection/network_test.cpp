@@ -69,6 +69,12 @@ TEST_CASE("suppression keeps the better of two boxes of one class") {
   CHECK(suppress_overlaps(all, 0.7F, 3) == Detections{all[1], all[3], all[0]});
 }
 
+TEST_CASE("one box is shown under its best class only") {
+  const Detections all{
+      {kLeft, 0.9F, 1}, {kLeft, 0.8F, 0}, {{2, 0, 12, 10}, 0.5F, 0}, {kRight, 0.2F}};
+  CHECK(first_guesses(all, 0.3F) == Detections{all[0], all[2]});
+}
+
 TEST_CASE("a cell decodes as the manual says") {
   const nn::Shape grid{8, 16, kBoxValues + 2};
   std::vector<float> values(grid.size(), -8);
