@@ -15,3 +15,6 @@ target_link_libraries(engine_example PRIVATE SynapseX::jobs)
 
 add_executable(data_example data_example.cpp)
 target_link_libraries(data_example PRIVATE SynapseX::data)
+
+add_executable(pole_balancing pole_balancing.cpp)
+target_link_libraries(pole_balancing PRIVATE SynapseX::evolution)

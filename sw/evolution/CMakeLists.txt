@@ -14,7 +14,3 @@ synapsex_vector_loops(batch_kernels.cpp)
 synapsex_vector_loops(reproduce.cpp)
 set_source_files_properties(checkpoint.cpp drawing.cpp evolution.cpp npu.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-
-add_executable(pole_balancing example/pole_balancing.cpp)
-target_link_libraries(pole_balancing PRIVATE evolution)
-synapsex_warnings(pole_balancing)

@@ -212,9 +212,5 @@ TEST_CASE("an evolved network paints its picture in lockstep") {
   CHECK(studio.share_within("evolved/npu.png", 32) > 0.85);
 }
 
-TEST_CASE("the example balances its pole") {
-  CHECK_CONTAINS(Shell().output("pole_balancing"), "fitness 1.000");
-}
-
 }  // namespace
 }  // namespace synapsex::painting

@@ -64,6 +64,7 @@ TEST_CASE("another CMake project finds the libraries") {
             "-DCMAKE_CXX_COMPILER='" SYNAPSEX_COMPILER
             "' -DCMAKE_EXE_LINKER_FLAGS='" SYNAPSEX_LINK_OPTIONS "' && cmake --build outside");
   CHECK_CONTAINS(shell.use("outside/tlm_example"), "= [19 -10; 43 -14]");
+  CHECK_CONTAINS(shell.use("outside/pole_balancing"), "fitness 1.000");
 
   shell.write("answer.asm", "ADDI $t9, $zero, 42\n");
   CHECK(shell.use("outside/engine_example answer.asm") ==
