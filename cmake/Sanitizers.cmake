@@ -11,16 +11,17 @@ add_link_options(-fsanitize=address,undefined)
 # An index past the size of a vector but within its capacity is invisible to AddressSanitizer.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
-# Verilator writes these sources, as a few huge functions that are very slow to instrument. The code
-# that drives them, and Verilator's runtime, stay instrumented.
-function(synapsex_leave_verilated_code_plain)
+function(synapsex_exempt_verilator)
   set(folder ${PROJECT_SOURCE_DIR}/sim/engine/verilated)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  # Verilator writes these sources, as a few huge functions that are very slow to instrument.
   foreach(target IN LISTS targets)
     get_property(sources TARGET ${target} PROPERTY SOURCES)
     list(FILTER sources INCLUDE REGEX "/(hot|warm|cold)\\.cpp$")
     set_property(SOURCE ${sources} DIRECTORY ${folder} APPEND PROPERTY COMPILE_OPTIONS
                  -fno-sanitize=all -g0)
   endforeach()
+  # Verilator's waveform writer keeps 64-bit values in an array of 32-bit words.
+  target_compile_options(verilator_runtime PRIVATE -fno-sanitize=alignment)
 endfunction()
-cmake_language(DEFER CALL synapsex_leave_verilated_code_plain)
+cmake_language(DEFER CALL synapsex_exempt_verilator)

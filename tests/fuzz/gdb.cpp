@@ -1,11 +1,10 @@
 // The bytes of a GDB session, from memory, against a program on the tlm engine.
 #include <algorithm>
-#include <numeric>
 
 #include "models/image/boot_block.hpp"
-#include "sim/debug/connection.hpp"
 #include "sim/debug/gdb_server.hpp"
 #include "tests/fuzz/programs.hpp"
+#include "tests/sim/debug/script.hpp"
 
 namespace synapsex::fuzz {
 namespace {
@@ -24,48 +23,26 @@ done: halt
 .data
 count: .word 0)";
 
-std::string checksum(std::string_view payload) {
-  return fmt::format("{:02x}", std::accumulate(payload.begin(), payload.end(), 0U) & 0xFF);
+void check_answer(std::string_view bytes) {
+  if (bytes.size() <= 1) return;  // an acknowledgement
+  const std::string_view payload = bytes.substr(1, bytes.size() - 4);
+  require(bytes == testing::packet(payload) && payload.find_first_of("$#") == payload.npos &&
+              payload.size() <= sim::kMaxPacketBytes,
+          "each answer is one sound packet");
 }
-
-/// Hands the bytes over in uneven pieces, as a socket may.
-class Script final : public sim::Connection {
- public:
-  explicit Script(std::string_view bytes) : rest_(bytes) {}
-  bool accept() override { return true; }
-  void watch_during(const Work& work) override { work(received_break()); }
-
- private:
-  std::string read() override {
-    const std::string_view piece = rest_.substr(0, 1 + rest_.size() % 61);
-    rest_.remove_prefix(piece.size());
-    return std::string(piece);
-  }
-  void write(std::string_view bytes) override {
-    if (bytes.size() <= 1) return;  // an acknowledgement
-    const std::string_view payload = bytes.substr(1, bytes.size() - 4);
-    require(bytes == fmt::format("${}#{}", payload, checksum(payload)) &&
-                payload.find_first_of("$#") == payload.npos &&
-                payload.size() <= sim::kMaxPacketBytes,
-            "each answer is one sound packet");
-  }
-
-  std::string_view rest_;
-};
 
 void repair_checksums(std::string& stream) {
   for (std::size_t start = 0; (start = stream.find('$', start)) != std::string::npos;) {
     const std::size_t end = stream.find('#', ++start);
     if (end == std::string::npos) return;
-    stream.replace(end + 1, 2, checksum(stream.substr(start, end - start)));
+    stream.replace(end + 1, 2, testing::checksum(stream.substr(start, end - start)));
     start = end;
   }
 }
 
 std::string session(std::initializer_list<std::string> packets) {
   std::string stream;
-  for (const std::string& packet : packets) stream += "+$" + packet + "#00";
-  repair_checksums(stream);
+  for (const std::string& packet : packets) stream += "+" + testing::packet(packet);
   return stream;
 }
 
@@ -94,13 +71,14 @@ void test(std::string_view input) {
   const auto explain = [](const sim::Stop& /*stop*/) {
     return sim::Crash{engine->registers(), "a fault at $pc # * }"};
   };
-  Script script(input);
+  testing::Script script(input);
   sim::serve_gdb(*engine,
                  {.entry = kImage.entry,
                   .executable = "/a #*$} path",
                   .explain = explain,
                   .run = {.max_cycles = 300}},
                  script);
+  std::ranges::for_each(script.answers, check_answer);
 }
 
 void mutate(std::string& input, Random& random) {

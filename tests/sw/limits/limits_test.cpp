@@ -69,6 +69,7 @@ TEST_CASE("a program past a limit is refused") {
   check_commands(
       {{R"(echo '.include "self.asm"' >self.asm; synapsex run self.asm)", "more than 64 deep"},
        {"echo '.space 0x200001' >a.asm; synapsex run a.asm", "does not fit in the 2048 KiB"},
+       {"(echo .eqv a 1; yes .eqv a a a | head -30) >a.asm; synapsex run a.asm", "16000000 tokens"},
        {"echo '.align 17' >a.asm; synapsex run a.asm", "takes 0 to 16"},
        {"yes '1' | head -2000 >a.asm; synapsex run a.asm", "stopping after 1000 errors"}});
 }

@@ -1,0 +1,2 @@
+synapsex_tests(gdb_tests debugger)
+synapsex_expose_headers(gdb_tests)
