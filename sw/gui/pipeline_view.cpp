@@ -63,9 +63,6 @@ PipelineView::PipelineView(const Theme& theme) : theme_(theme) {
   setFrameShape(QFrame::NoFrame);
   setFont(fixed_font(8.5));
   setMinimumHeight(rows_top() + 3 * line());
-
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { follow_rows(); });
 }
 
 int PipelineView::line() const { return fontMetrics().height() + 3; }
@@ -73,8 +70,8 @@ int PipelineView::names_width() const { return 36 * fontMetrics().horizontalAdva
 int PipelineView::rows_top() const { return 3 * line() + kGap; }
 
 QRect PipelineView::cell_area(std::size_t column, int y) const {
-  return {names_width() + edges_[column] - horizontalScrollBar()->value(), y,
-          edges_[column + 1] - edges_[column] - 2, line() - 2};
+  return {names_width() + edges_[column] - left_, y, edges_[column + 1] - edges_[column] - 2,
+          line() - 2};
 }
 
 void PipelineView::show_pipeline(std::optional<jobs::PipelineState> state, const QString& hint) {
@@ -102,29 +99,31 @@ QString PipelineView::summary() const {
   return causes.isEmpty() ? "" : "Lost cycles: " + causes.join(", ");
 }
 
-void PipelineView::scroll_to_end() {
-  const int rows = state_ ? static_cast<int>(state_->diagram.rows.size()) : 0;
-  const int shown = std::max(1, (viewport()->height() - rows_top()) / line());
-  horizontalScrollBar()->setRange(0, edges_.back() - (viewport()->width() - names_width()));
-  verticalScrollBar()->setPageStep(shown);
-  verticalScrollBar()->setRange(0, rows - shown);
-  verticalScrollBar()->setValue(rows);
-  follow_rows();
-  viewport()->update();
+int PipelineView::rows_shown() const {
+  return std::max(1, (viewport()->height() - rows_top()) / line());
 }
 
-/// The diagram runs down a diagonal, so one scroll bar moves it both ways.
-void PipelineView::follow_rows() {
-  if (!state_ || state_->diagram.rows.empty()) return;
-  const std::vector<sim::PipelineRow>& rows = state_->diagram.rows;
-  const QScrollBar& bar = *verticalScrollBar();
-  int left = edges_[rows[std::min<std::size_t>(bar.value(), rows.size() - 1)].first_column];
-  if (bar.value() == bar.maximum()) {
-    const int latest = horizontalScrollBar()->maximum();
-    left = std::max(left, *std::ranges::lower_bound(edges_, std::min(latest, edges_.back())));
+int PipelineView::latest_left() const {
+  const int room = std::max(0, viewport()->width() - names_width());
+  return *std::ranges::lower_bound(edges_, edges_.back() - room);
+}
+
+/// The diagram runs down a diagonal, so one scroll bar moves it both ways. Its value is the row in
+/// the top left corner, except at its end, where the latest cycle shows.
+void PipelineView::scroll_to_end() {
+  int last = 0;
+  if (state_) {
+    const std::vector<sim::PipelineRow>& rows = state_->diagram.rows;
+    const int left = latest_left();
+    const auto cut_off = [&](const sim::PipelineRow& each) {
+      return edges_[each.first_column] < left;
+    };
+    last = std::max<int>(std::ssize(rows) - rows_shown(), std::ranges::count_if(rows, cut_off));
   }
-  horizontalScrollBar()->setMaximum(std::max(left, horizontalScrollBar()->maximum()));
-  horizontalScrollBar()->setValue(left);
+  verticalScrollBar()->setPageStep(rows_shown());
+  verticalScrollBar()->setRange(0, last);
+  verticalScrollBar()->setValue(last);
+  viewport()->update();
 }
 
 void PipelineView::resizeEvent(QResizeEvent* /*event*/) { scroll_to_end(); }
@@ -135,11 +134,16 @@ void PipelineView::paintEvent(QPaintEvent* /*event*/) {
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setFont(font());
   paint_stages(painter);
+  const std::vector<sim::PipelineRow>& rows = state_->diagram.rows;
+  const bool at_end = verticalScrollBar()->value() == verticalScrollBar()->maximum();
+  const std::size_t top =
+      at_end ? std::max<int>(0, std::ssize(rows) - rows_shown()) : verticalScrollBar()->value();
+  left_ =
+      std::max(top < rows.size() ? edges_[rows[top].first_column] : 0, at_end ? latest_left() : 0);
   paint_columns(painter);
   int y = rows_top();
-  for (std::size_t index = verticalScrollBar()->value();
-       index < state_->diagram.rows.size() && y + line() <= viewport()->height(); ++index) {
-    const sim::PipelineRow& each = state_->diagram.rows[index];
+  for (std::size_t index = top; index < std::min(rows.size(), top + rows_shown()); ++index) {
+    const sim::PipelineRow& each = rows[index];
     if (cell_area(each.first_column + each.cells.size() - 1, y).left() < names_width()) continue;
     paint_row(painter, index, y);
     y += line();

@@ -28,9 +28,12 @@ class PipelineView : public QAbstractScrollArea {
   [[nodiscard]] int line() const;
   [[nodiscard]] int names_width() const;
   [[nodiscard]] int rows_top() const;
+  [[nodiscard]] int rows_shown() const;
+  /// The first edge from which the remaining columns fit.
+  [[nodiscard]] int latest_left() const;
   [[nodiscard]] QRect cell_area(std::size_t column, int y) const;
   void scroll_to_end();
-  void follow_rows();
+
   void paint_stages(QPainter& painter);
   void paint_columns(QPainter& painter);
   void paint_row(QPainter& painter, std::size_t index, int y);
@@ -39,6 +42,7 @@ class PipelineView : public QAbstractScrollArea {
   std::optional<jobs::PipelineState> state_;
   QString hint_;
   std::vector<int> edges_{0};  ///< of the columns, from the first
+  int left_ = 0;               ///< the edge at which painting begins
 };
 
 }  // namespace synapsex::gui

@@ -23,6 +23,8 @@ using jobs::DebugCommand;
 using jobs::DebugState;
 
 constexpr int kMillisecondsBeforeCheck = 200;
+constexpr const char* kReady =
+    "Ready. Run the program, or step through it an instruction or a cycle at a time.";
 
 /// The first sentence of the comment that opens a program.
 QString summary_of(const QString& file) {
@@ -96,12 +98,7 @@ class ProgramPage final : public Page {
     QMenu* examples = menu.addMenu(icon("examples"), "&Examples");
     on_tool_bar(examples->menuAction(), "Examples", "Open a copy of an example");
     try {
-      const QDir folder(to_qt(jobs::shipped_file("asm").native()));
-      for (const QFileInfo& file : folder.entryInfoList({"*.asm"})) {
-        add(*examples, qPrintable(file.fileName()),
-            file.baseName() + " – " + summary_of(file.filePath()), {},
-            [this, file] { document_.open(file.filePath(), true); });
-      }
+      add_examples(*examples, to_qt(jobs::shipped_file("asm").native()));
     } catch (const InputError& error) {
       examples->addAction(error.what())->setEnabled(false);
     }
@@ -111,6 +108,16 @@ class ProgramPage final : public Page {
     tools_->addSeparator();
   }
 
+  void add_examples(QMenu& menu, const QDir& folder) {
+    for (const QFileInfo& inner : folder.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+      add_examples(*menu.addMenu(inner.fileName()), inner.filePath());
+    }
+    for (const QFileInfo& file : folder.entryInfoList({"*.asm"})) {
+      add(menu, qPrintable(file.fileName()), file.baseName() + " – " + summary_of(file.filePath()),
+          {}, [this, file] { document_.open(file.filePath(), true); });
+    }
+  }
+
   void add_edit_actions(QMenu& menu) {
     add(menu, "undo", "&Undo", QKeySequence::Undo, [this] { editor_->undo(); });
     add(menu, "redo", "&Redo", QKeySequence::Redo, [this] { editor_->redo(); });
@@ -118,6 +125,8 @@ class ProgramPage final : public Page {
     add(menu, "cut", "Cu&t", QKeySequence::Cut, [this] { editor_->cut(); });
     add(menu, "copy", "&Copy", QKeySequence::Copy, [this] { editor_->copy(); });
     add(menu, "paste", "&Paste", QKeySequence::Paste, [this] { editor_->paste(); });
+    // The menu only shows these keys. They belong to whichever text has the focus.
+    for (QAction* action : menu.actions()) action->setShortcutContext(Qt::WidgetShortcut);
     menu.addSeparator();
     add(menu, "find", "&Find…", QKeySequence::Find, [this] { find_->begin(); });
     add(menu, "next", "Find &next", {"F3"}, [this] { find_->find_next(false); });
@@ -245,6 +254,7 @@ class ProgramPage final : public Page {
   void edited() {
     problem_list_->abandon_check();
     check_timer_.start();
+    if (!status_) message_->say(kReady);
     if (std::exchange(stale_, true) || !status_ || executing()) return;
     editor_->show_position(0);
     message_->say("The program has changed, so Run and Step start it again.");
@@ -281,8 +291,7 @@ class ProgramPage final : public Page {
     console_->show_text({});
     show_pipeline(std::nullopt);
     counts_->clear();
-    message_->say(
-        "Ready. Run the program, or step through it an instruction or a cycle at a time.");
+    message_->say(kReady);
     update_actions();
   }
 

@@ -195,6 +195,7 @@ int main(int argc, char** argv) try {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   Driver user;
   user.settings.jobs = synapsex::jobs::Settings::available_cores();
+  if (mode == "screenshots") create_directory(user.settings.model /= "fashion");
   user.launch();
   if (mode == "window") {
     time_start_up(user);

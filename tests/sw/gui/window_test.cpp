@@ -1,8 +1,9 @@
 #include <doctest/doctest.h>
 
-#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QListWidget>
-#include <QProcess>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QTextBlock>
 #include <csignal>
@@ -94,8 +95,10 @@ TEST_CASE("an error is marked as it is typed, and the program runs once it is fi
   user.wait_for_message("Finished: $t9 = 42");
   CHECK(user.register_cell("$t9") == "42");
 
-  user.click("undo");
-  CHECK_CONTAINS(user.text("editor"), "adi");
+  user.press("editor", Qt::Key_Z, Qt::ControlModifier);
+  CHECK(!contains(user.text("editor"), "addi"));
+  user.click("redo");
+  CHECK_CONTAINS(user.text("editor"), "addi");
   user.click("find");
   user.type("find_text", "$T0");
   CHECK(editor.textCursor().blockNumber() == 1);
@@ -160,6 +163,7 @@ TEST_CASE("cycle steps fill the pipeline, and the run opens in GTKWave") {
   user.click("run");
   user.wait_for_message("Finished: $t9 = 70");
   CHECK_CONTAINS(user.text("lost_cycles"), "load-use 1,");
+  CHECK(view.verticalScrollBar()->maximum() > 0);  // its rows fit, but its columns do not
 
   user.click("waves");
   user.wait_until([&] { return exists(user.path("gtkwave.log")); });
@@ -175,6 +179,10 @@ TEST_CASE("the console takes input, an endless loop stops, and a fault is a mess
   user.type("console_input", "10\n");
   user.wait_for_message("Finished");
   CHECK(user.text("console") == "Hello from SynapseX. Which Fibonacci number? 10\nIt is 55.\n");
+
+  user.find<QWidget>("console").setFocus();
+  for (const Qt::Key key : {Qt::Key_A, Qt::Key_C}) user.press("console", key, Qt::ControlModifier);
+  CHECK(QGuiApplication::clipboard()->text().startsWith("Hello"));
 
   user.edit(kEndless, "endless.asm");
   user.click("run");
