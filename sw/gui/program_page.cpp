@@ -108,13 +108,15 @@ class ProgramPage final : public Page {
     tools_->addSeparator();
   }
 
-  void add_examples(QMenu& menu, const QDir& folder) {
+  void add_examples(QMenu& menu, const QDir& folder, const QString& prefix = {}) {
     for (const QFileInfo& inner : folder.entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)) {
-      add_examples(*menu.addMenu(inner.fileName()), inner.filePath());
+      add_examples(*menu.addMenu(inner.fileName()), inner.filePath(),
+                   prefix + inner.fileName() + '/');
     }
     for (const QFileInfo& file : folder.entryInfoList({"*.asm"})) {
-      add(menu, qPrintable(file.fileName()), file.baseName() + " – " + summary_of(file.filePath()),
-          {}, [this, file] { document_.open(file.filePath(), true); });
+      add(menu, qPrintable(prefix + file.fileName()),
+          file.baseName() + " – " + summary_of(file.filePath()), {},
+          [this, file] { document_.open(file.filePath(), true); });
     }
   }
 
