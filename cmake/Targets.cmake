@@ -39,6 +39,26 @@ function(synapsex_library name)
   synapsex_warnings(${name})
 endfunction()
 
+# synapsex_module(<name> <sources> FOR <library> LOADED_BY <files> LINK <libraries>)
+# A module that <library> loads on first use. It sees the library's headers, and <files>, which are
+# in the library's folder, get its file's name as the macro <NAME>_MODULE.
+function(synapsex_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" FOR "LOADED_BY;LINK")
+  add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+  target_include_directories(${name} PRIVATE
+                             $<TARGET_PROPERTY:${arg_FOR},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  synapsex_warnings(${name})
+
+  add_dependencies(${arg_FOR} ${name})
+  get_target_property(folder ${arg_FOR} SOURCE_DIR)
+  list(TRANSFORM arg_LOADED_BY PREPEND ${folder}/)
+  string(TOUPPER ${name}_MODULE macro)
+  set_property(SOURCE ${arg_LOADED_BY} TARGET_DIRECTORY ${arg_FOR} APPEND
+               PROPERTY COMPILE_DEFINITIONS ${macro}="$<TARGET_FILE_NAME:${name}>")
+endfunction()
+
 # synapsex_tests(<name> <libraries>): every .cpp file of this folder, as one doctest program.
 function(synapsex_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -7,8 +7,8 @@
 
 namespace synapsex {
 
-void* load_symbol(const std::filesystem::path& built, const char* symbol) {
-  void* module = dlopen(built.filename().c_str(), RTLD_LAZY);
+void* load_symbol(const char* file_name, const char* symbol) {
+  void* module = dlopen(file_name, RTLD_LAZY);
   void* entry = module != nullptr ? dlsym(module, symbol) : nullptr;
   if (entry == nullptr)
     throw std::runtime_error(fmt::format("cannot load a module: {}", dlerror()));

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <filesystem>
-
 namespace synapsex {
 
-/// A symbol of one of our loadable modules, which is installed in ../lib from the executable, or
-/// else is where it was `built`. The module stays loaded.
-void* load_symbol(const std::filesystem::path& built, const char* symbol);
+/// A symbol of one of our loadable modules, whose file is found by its name on the program's
+/// RUNPATH. The module stays loaded. Throws std::runtime_error if either is missing.
+void* load_symbol(const char* file_name, const char* symbol);
 
 }  // namespace synapsex

@@ -1,6 +1,2 @@
-add_library(synapsex_video MODULE reader.cpp writer.cpp)
-target_link_libraries(synapsex_video PRIVATE PkgConfig::FFMPEG fmt::fmt)
-target_include_directories(synapsex_video PRIVATE
-                           $<TARGET_PROPERTY:video,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_options(synapsex_video PRIVATE $<$<CONFIG:Release>:-O1>)
-synapsex_warnings(synapsex_video)
+synapsex_module(synapsex_video reader.cpp writer.cpp FOR video LOADED_BY video.cpp
+                LINK PkgConfig::FFMPEG fmt::fmt)

@@ -1,5 +1,2 @@
-add_library(synapsex_mpi MODULE relay.cpp ../message.cpp)
-target_link_libraries(synapsex_mpi PRIVATE base MPI::MPI_CXX)
-target_include_directories(synapsex_mpi PRIVATE ${PROJECT_BINARY_DIR}/include/workers)
-target_compile_options(synapsex_mpi PRIVATE $<$<CONFIG:Release>:-O1>)
-synapsex_warnings(synapsex_mpi)
+synapsex_module(synapsex_mpi relay.cpp ../message.cpp FOR workers LOADED_BY ranks.cpp
+                LINK base MPI::MPI_CXX)
