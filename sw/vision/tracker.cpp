@@ -6,6 +6,8 @@ namespace synapsex::vision {
 namespace {
 
 constexpr float kEvidenceToTrust = 3;
+/// Scores that are missing, or all alike, vouch for no box: each is as likely weak as good.
+constexpr float kWeightWithoutScore = 0.5F;
 constexpr float kStraysForFullDoubt = 10;
 /// A track that is not trusted yet bids this share of its gain, so it rarely takes another's box.
 constexpr float kNewcomerShare = 0.3F;
@@ -14,7 +16,8 @@ constexpr float kNewcomerGapSteps = 1;
 }  // namespace
 
 void Credibility::add_score(float score) {
-  ++count_;
+  if (++count_ == 1) first_ = score;
+  varies_ |= score != first_;
   sum_ += score;
   squares_ += double{score} * score;
   least_ = std::min<double>(least_, score);
@@ -23,6 +26,7 @@ void Credibility::add_score(float score) {
 // A score is measured from 0, or from the lowest if some are negative, against the mean that
 // weighs each score by itself. Neither a flood of weak boxes nor one huge score moves that much.
 float Credibility::weight(float score) const {
+  if (!varies_) return kWeightWithoutScore;
   const double sum = sum_ - count_ * least_;
   const double squares = squares_ - least_ * (sum_ + sum);
   if (sum <= 0 || squares <= 0) return 1;

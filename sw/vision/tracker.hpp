@@ -31,6 +31,8 @@ class Credibility {
   double sum_ = 0;
   double squares_ = 0;
   double least_ = 0;
+  float first_ = 0;
+  bool varies_ = false;
   std::int64_t strays_ = 0;
 };
 

@@ -198,6 +198,19 @@ TEST_CASE("a weak but steady object is kept, and a lone box or a brief duplicate
   }
 }
 
+TEST_CASE("without scores, a box is half the evidence of a good one") {
+  for (const int boxes : {8, 15, 16}) {
+    CAPTURE(boxes);
+    Sightings seen;
+    add(seen, 1, 100, walking(0, 0, 2));
+    for (int frame = 1; frame <= 10; ++frame) add(seen, frame, frame, walking(0, 500, 900));
+    add(seen, 51, 50 + boxes, walking(0, 200, 2));
+    CHECK(track(seen).ids == (boxes < 16 ? 1 : 2));
+    seen[0].detection.score = 0.9F;
+    CHECK(track(seen).ids == 2);
+  }
+}
+
 TEST_CASE(
     "classes tell apart objects that turn back as they meet, and a track takes its commonest") {
   const auto from = [](float side) {
