@@ -1,6 +1,7 @@
 // The only file that sees CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <type_traits>
 
@@ -95,7 +96,7 @@ struct Binder {
   CLI::Option* operator()(Number* number) const {
     return add([number, limits = option](
                    const std::string& word) { *number = parse_number<Number>(limits, word); },
-               *number == 0 ? "" : fmt::format("{}", *number), "N");
+               *number == 0 || std::isnan(*number) ? "" : fmt::format("{}", *number), "N");
   }
   template <typename Text>
   CLI::Option* operator()(std::vector<Text>* list) const {

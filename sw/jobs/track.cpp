@@ -17,8 +17,8 @@ Tracked track_file(const TrackRequest& request, const Observer& observer) {
   refuse_to_replace(request.out, {request.input});
   std::vector<vision::Sighting> sightings = vision::parse_detections(
       read_file(request.input, vision::kMaxDetectionsFileBytes), name, request.columns);
-  if (request.min_score > 0) {
-    std::erase_if(sightings, [least = static_cast<float>(request.min_score)](const auto& each) {
+  if (request.min_score) {
+    std::erase_if(sightings, [least = static_cast<float>(*request.min_score)](const auto& each) {
       return each.detection.score < least;
     });
   }

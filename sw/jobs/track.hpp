@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,9 @@ struct TrackRequest {
   std::filesystem::path out;  ///< the tracks; of a video, also the annotated one if so named
   vision::TrackFormat format = vision::TrackFormat::kPlain;
   vision::TrackOptions options;
-  double min_score = 0;         ///< 0: all of a file's boxes, or the detector's default
-  std::string columns;          ///< of a detections file
-  std::filesystem::path video;  ///< the annotated one
+  std::optional<double> min_score;  ///< else all of a file's boxes, or the detector's default
+  std::string columns;              ///< of a detections file
+  std::filesystem::path video;      ///< the annotated one
   std::string prefix = "detector";
   bool show = false;
 };

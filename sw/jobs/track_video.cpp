@@ -25,11 +25,15 @@ void name_outputs(const TrackRequest& request, Tracked& tracked) {
   const std::string usual = (folder / request.input.stem()).string() + "_tracked";
   if (tracked.video_file.empty()) tracked.video_file = usual + ".mp4";
   if (tracked.tracks_file.empty()) tracked.tracks_file = usual + ".txt";
-  refuse_to_replace(tracked.video_file, {request.input});
-  refuse_to_replace(tracked.tracks_file, {request.input});
-  if (const fs::path parent = fs::absolute(tracked.tracks_file).parent_path();
-      !fs::is_directory(parent)) {
-    throw InputError("{}: there is no such folder for the tracks", parent.string());
+  // Both are written last, so a bad name must show before the work.
+  for (const fs::path& file : {tracked.video_file, tracked.tracks_file}) {
+    refuse_to_replace(file, {request.input});
+    if (fs::is_directory(file)) {
+      throw InputError("{}: it is a folder; name a file in it", file.string());
+    }
+    if (const fs::path parent = fs::absolute(file).parent_path(); !fs::is_directory(parent)) {
+      throw InputError("{}: there is no such folder", parent.string());
+    }
   }
 }
 
@@ -105,7 +109,10 @@ Tracked track_video(const Settings& settings, const TrackRequest& request,
   Screening screening(request, tracked.video_file, reader->frames_per_second(),
                       tracked.class_names);
   DetectorOptions options{.prefix = request.prefix};
-  if (request.min_score > 0) options.min_score = request.min_score;
+  options.min_score = request.min_score.value_or(options.min_score);
+  if (options.min_score < 0 || options.min_score > 1) {
+    throw InputError("the detector's scores run from 0 to 1, and so does --min-score for a video");
+  }
   Detector detector(settings, options, observer);
   tracked.class_names = detector.class_names();
 
@@ -122,6 +129,11 @@ Tracked track_video(const Settings& settings, const TrackRequest& request,
   if (damaged) {
     observer.note(fmt::format("{}: it is damaged or cut short; {} frames could be read", name,
                               tracked.tracks.frames));
+  }
+
+  if (tracked.tracks.ids == 0 && tracked.tracks.dropped == 0) {
+    observer.note(fmt::format("{}: nothing in it has a score of {} or more; see --min-score", name,
+                              options.min_score));
   }
 
   if (!request.options.online) {

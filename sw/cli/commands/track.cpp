@@ -1,5 +1,7 @@
 #include "sw/jobs/track.hpp"
 
+#include <cmath>
+
 #include "models/base/stopwatch.hpp"
 #include "sw/cli/command.hpp"
 #include "sw/video/video.hpp"
@@ -79,9 +81,10 @@ class Track final : public Command {
           .help = "Boxes that a track needs (default: judged from the data)",
           .least = 1},
          {.name = "--min-score",
-          .value = &request_.min_score,
+          .value = &min_score_,
           .help = "Ignore weaker boxes (default: none, or 0.3 for a video)",
-          .placeholder = "X"},
+          .placeholder = "X",
+          .least = std::numeric_limits<float>::lowest()},
          {"--no-smooth", &no_smooth_, "Keep each detected box exactly"},
          {"--columns", &request_.columns, "What a file's columns hold, such as frame,x,y,w,h",
           "NAMES"},
@@ -93,6 +96,7 @@ class Track final : public Command {
   int run(Terminal& terminal) override {
     request_.format = format_ == "mot" ? vision::TrackFormat::kMot : vision::TrackFormat::kPlain;
     request_.options.smooth = !no_smooth_;
+    if (!std::isnan(min_score_)) request_.min_score = min_score_;
     const Stopwatch stopwatch;
     const jobs::Tracked tracked = video::is_video(request_.input)
                                       ? jobs::track_video(settings, request_, terminal.observer())
@@ -116,6 +120,7 @@ class Track final : public Command {
  private:
   jobs::TrackRequest request_;
   std::string format_ = "plain";
+  double min_score_ = NAN;
   bool no_smooth_ = false;
 };
 

@@ -386,6 +386,11 @@ TEST_CASE("the track command prints or saves tracks, and counts boxes with no ar
   CHECK(shell.read("t.txt") == "1,1,10,10,20,40,1,-1,-1,-1\n3,1,14,10,20,40,1,-1,-1,-1\n");
   CHECK_CONTAINS(shell.output("synapsex track d.txt --json"), "\"filled\": 1");
 
+  shell.write("signed.txt", "1 0 0 9 9 -0.5\n1 20 0 29 9 -0.1\n1 40 0 49 9 0.5\n");
+  CHECK(shell.output("synapsex track signed.txt --min-score 0") == "1 1 40 0 49 9\n");
+  CHECK(shell.output("synapsex track signed.txt --min-score -0.2") ==
+        "1 1 20 0 29 9\n1 2 40 0 49 9\n");
+
   const std::string before = shell.read("d.txt");
   for (const std::string bad :
        {"d.txt --out ./d.txt", "d.txt --show", "none.txt", "d.txt --columns x"}) {

@@ -209,6 +209,8 @@ TEST_SUITE("video" * doctest::skip(!video::available())) {
       CHECK(shell.run("synapsex track shapes.mp4 " + bad).status == 2);
     }
     CHECK(shell.read("shapes.mp4") == before);
+    CHECK_CONTAINS(shell.run("synapsex track shapes.mp4 --out shapes").err, "it is a folder");
+    CHECK_CONTAINS(shell.run("synapsex track shapes.mp4 --min-score 30").err, "from 0 to 1");
 
     write_scene(shell.path("cut.avi"), 20);
     const std::string whole = shell.read("cut.avi");
@@ -216,6 +218,16 @@ TEST_SUITE("video" * doctest::skip(!video::available())) {
     const testing::Ran ran = shell.run("mkdir o && synapsex track cut.avi --out o/t.txt && ls o");
     CHECK_CONTAINS(ran.err, "cut.avi: it is damaged or cut short");
     CHECK_CONTAINS(ran.out, "cut_tracked.mp4\nt.txt\n");
+  }
+
+  TEST_CASE("a video of odd size with no objects gives every frame, no tracks and a note") {
+    const Shell& shell = trained();
+    shell.output(
+        "ffmpeg -f lavfi -i color=0xC8C8C8:d=0.2,format=yuv444p,scale=191:127 -c:v ffv1 bare.mkv");
+    const testing::Ran ran = shell.run("synapsex track bare.mkv");
+    CHECK_CONTAINS(ran.err, "bare.mkv: nothing in it has a score of 0.3");
+    CHECK(shell.read("bare_tracked.txt").empty());
+    CHECK(read_all(shell.path("bare_tracked.mp4")).size() == 5);
   }
 
 #ifdef SYNAPSEX_HAS_WINDOW
