@@ -79,6 +79,7 @@ std::optional<vision::Source> labelled_source(const std::vector<fs::path>& input
                                               const Observer& observer) {
   if (inputs.size() != 1) return {};
   const vision::Layout layout = vision::find_layout(inputs[0]);
+  for (const std::string& note : layout.notes) observer.note(note);
   for (const auto& split : {layout.test, layout.validation, layout.training}) {
     if (!split) continue;
     observer.note(

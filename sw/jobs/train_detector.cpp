@@ -58,6 +58,7 @@ vision::AnnotatedSet load_boxes(const vision::Source& source) {
 
 Data load_data(const TrainDetectorRequest& request, std::uint64_t seed, const Observer& observer) {
   const vision::Layout layout = vision::find_layout(request.data);
+  for (const std::string& note : layout.notes) observer.note(note);
   Data data{load_boxes(require_source(request.data, layout, layout.training, "train/"))};
   std::optional<vision::Source> validation = layout.validation;
   if (!request.validation.empty()) {

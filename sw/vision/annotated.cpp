@@ -9,7 +9,6 @@
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
 #include "models/base/text.hpp"
-#include "sw/data/folders.hpp"
 #include "sw/data/images.hpp"
 
 namespace synapsex::vision {
@@ -36,23 +35,13 @@ void load_coco(AnnotatedSet& set, Repairs& repairs) {
   }
 }
 
-/// Empty if the image has none.
-fs::path label_file(const Source& source, const fs::path& image) {
-  fs::path file = source.labels / image.lexically_relative(source.images);
-  for (const char* extension : {".txt", ".TXT"}) {
-    if (std::error_code absent; fs::exists(file.replace_extension(extension), absent)) return file;
-  }
-  return {};
-}
-
 void load_yolo(AnnotatedSet& set, Repairs& repairs) {
   const Source& source = set.source;
   set.class_names = read_class_names(source);
   set.named = !set.class_names.empty();
   const int classes = set.named ? static_cast<int>(set.class_names.size()) : kMaxClasses;
   std::size_t unlabelled = 0;
-  for (fs::path& file : data::list_images(source.images).files) {
-    const fs::path labels = label_file(source, file);
+  for (auto& [file, labels] : list_yolo_files(source)) {
     if (labels.empty() && file.native().ends_with(kAnnotatedEnding)) continue;
     AnnotatedImage& image = set.images.emplace_back();
     image = {std::move(file), std::ssize(set.images)};

@@ -16,6 +16,7 @@ inline constexpr int kMaxClasses = 1000;
 inline constexpr std::size_t kMaxObjectsPerImage = 10'000;
 inline constexpr std::uintmax_t kMaxLabelFileBytes = 16U << 20;
 inline constexpr std::uintmax_t kMaxNamesFileBytes = 1U << 20;
+inline constexpr std::uintmax_t kMaxImageListBytes = 256U << 20;
 inline constexpr std::uintmax_t kMaxCocoFileBytes = 1U << 30;
 
 struct Object {
@@ -50,14 +51,18 @@ class Repairs {
 std::vector<Object> parse_yolo_labels(std::string_view text, std::string_view name, int classes,
                                       Repairs& repairs);
 
+/// The lines that are not blank, trimmed.
+std::vector<std::string> parse_list(std::string_view text, std::string_view name);
+
 /// The class names of a `classes.txt`, one a line.
 std::vector<std::string> parse_class_list(std::string_view text, std::string_view name);
 
 struct YoloSettings {
   std::vector<std::string> class_names;
-  std::string training;  ///< as written, perhaps for another machine; may be empty
-  std::string validation;
-  std::string test;
+  std::string root;  ///< this and the rest are as written, perhaps for another machine
+  std::vector<std::string> training;  ///< folders of images, and files that list images
+  std::vector<std::string> validation;
+  std::vector<std::string> test;
 };
 
 /// A `data.yaml`.

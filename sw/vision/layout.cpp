@@ -1,6 +1,9 @@
 #include "sw/vision/layout.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <span>
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
@@ -138,26 +141,87 @@ std::optional<Source> source_in(const fs::path& folder) {
                    folder.string(), files[0].filename().string(), files[1].filename().string());
 }
 
-/// The folder that a data.yaml means. Its paths are often another machine's, so the longest ending
-/// of one that exists beside the file comes first.
-std::optional<Source> listed_source(const fs::path& yaml, const std::string& written) {
-  if (written.empty()) return {};
-  const fs::path path = portable(written).relative_path();
-  std::vector<fs::path> places;
-  for (auto first = path.begin(); first != path.end(); ++first) {
-    fs::path place = yaml.parent_path();
-    for (auto part = first; part != path.end(); ++part) place /= *part;
-    if (*first != ".." && !first->empty()) places.push_back(place);
+/// The first place that exists, or an empty path. A path is often another machine's, so its endings
+/// are tried too, the longest first. Roboflow writes ../train for the train/ beside the file.
+fs::path locate(const std::string& written, std::span<const fs::path> roots) {
+  const fs::path whole = portable(written);
+  std::vector<fs::path> endings;
+  for (const fs::path& part : whole.lexically_normal().relative_path()) {
+    if (part == ".." || part.empty()) continue;
+    for (fs::path& ending : endings) ending /= part;
+    endings.push_back(part);
   }
-  places.push_back(yaml.parent_path() / portable(written));
-  for (const fs::path& place : places) {
-    if (!is_folder(place)) continue;
-    if (std::optional<Source> source = yolo_source(tidy(place))) {
-      source->names = yaml;
-      return source;
+  const bool climbs = !endings.empty() && *whole.begin() == "..";
+  endings.insert(endings.begin() + (climbs ? 1 : 0), whole);
+  for (const fs::path& ending : endings) {
+    for (const fs::path& root : roots) {
+      if (std::error_code absent; fs::exists(root / ending, absent)) return tidy(root / ending);
     }
   }
   return {};
+}
+
+fs::path label_file(fs::path file) {
+  for (const char* extension : {".txt", ".TXT"}) {
+    if (is_file(file.replace_extension(extension))) return file;
+  }
+  return {};
+}
+
+/// The folder with labels/ in place of its last images/; without those, itself.
+fs::path label_folder(const fs::path& images) {
+  for (fs::path at = images; at.has_relative_path(); at = at.parent_path()) {
+    if (folded_name(at) != "images") continue;
+    const fs::path labels = child(at.parent_path(), "labels");
+    return labels.empty() ? images : tidy(labels / images.lexically_relative(at));
+  }
+  return images;
+}
+
+/// The images in a folder, or in a list. A missing one stays, to be reported when it is read.
+std::vector<fs::path> images_of(const fs::path& place, std::vector<fs::path> roots) {
+  if (is_folder(place)) return data::list_images(place).files;
+  roots.insert(roots.begin(), place.parent_path());
+  std::vector<fs::path> images;
+  for (const std::string& line : parse_list(read_file(place, kMaxImageListBytes), place.string())) {
+    if (!data::is_image(line)) continue;
+    if (images.size() > data::kMaxImages) break;
+    const fs::path found = locate(line, roots);
+    images.push_back(found.empty() ? tidy(roots[0] / portable(line)) : found);
+  }
+  return images;
+}
+
+/// One split of a data.yaml. Nothing if it is not there, or has no labels.
+std::optional<Source> listed_source(const fs::path& yaml, const std::vector<fs::path>& roots,
+                                    const std::vector<std::string>& written) {
+  std::vector<fs::path> places;
+  for (const std::string& each : written) places.push_back(locate(each, roots));
+  if (std::ranges::all_of(places, &fs::path::empty)) return {};
+  if (places.size() == 1 && is_folder(places[0])) {
+    if (const auto yolo = yolo_source(places[0])) return Source{yolo->labels, yolo->images, yaml};
+  }
+  std::set<fs::path> images;
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    if (places[at].empty()) {
+      throw InputError("{}: there is no '{}'; correct it, or take it off the list", yaml.string(),
+                       written[at]);
+    }
+    for (fs::path& image : images_of(places[at], roots)) images.insert(std::move(image));
+    if (images.size() > data::kMaxImages) {
+      throw InputError("{}: more than {} images; use a part of them", places[at].string(),
+                       data::kMaxImages);
+    }
+  }
+  Source source{.labels = places.size() == 1 ? places[0] : yaml, .names = yaml};
+  std::map<fs::path, fs::path> label_folders;
+  for (const fs::path& image : images) {
+    fs::path& folder = label_folders[image.parent_path()];
+    if (folder.empty()) folder = label_folder(image.parent_path());
+    source.listed.push_back({image, label_file(folder / image.filename())});
+  }
+  if (std::ranges::all_of(source.listed, &fs::path::empty, &YoloFiles::labels)) return {};
+  return source;
 }
 
 YoloSettings read_settings(const fs::path& yaml) {
@@ -170,10 +234,22 @@ bool has_splits(const Layout& layout) {
 
 Layout listed_splits(const fs::path& yaml) {
   const YoloSettings settings = read_settings(yaml);
-  return {{},
-          listed_source(yaml, settings.training),
-          listed_source(yaml, settings.validation),
-          listed_source(yaml, settings.test)};
+  std::vector<fs::path> roots{yaml.parent_path()};
+  if (const fs::path root = locate(settings.root, roots); !root.empty() && root != roots[0]) {
+    roots.insert(roots.begin(), root);
+  }
+  Layout layout{{},
+                listed_source(yaml, roots, settings.training),
+                listed_source(yaml, roots, settings.validation),
+                listed_source(yaml, roots, settings.test)};
+  const auto note_if_missing = [&](const auto& source, const std::vector<std::string>& written) {
+    if (source || written.empty()) return;
+    layout.notes.push_back(
+        fmt::format("{}: no labelled images were found for '{}'", yaml.string(), written[0]));
+  };
+  note_if_missing(layout.training, settings.training);
+  note_if_missing(layout.validation, settings.validation);
+  return layout;
 }
 
 Layout split_folders(const fs::path& folder) {
@@ -194,13 +270,21 @@ Layout split_files(const fs::path& folder) {
   return {{}, named("train"), named("val"), named("test")};
 }
 
-Layout layout_of_folder(const fs::path& folder, const fs::path& names) {
-  Layout layout = is_yaml(names) ? listed_splits(names) : Layout{};
-  if (layout.training) return layout;
+Layout layout_by_names(const fs::path& folder) {
+  Layout layout;
   if (has_splits(layout = split_folders(folder))) return layout;
   if (has_splits(layout = split_folders(child(folder, "images")))) return layout;
   if (has_splits(layout = split_files(folder))) return layout;
   return {source_in(folder)};
+}
+
+Layout layout_of_folder(const fs::path& folder, const fs::path& names) {
+  Layout listed = is_yaml(names) ? listed_splits(names) : Layout{};
+  if (listed.training) return listed;
+  Layout layout = layout_by_names(folder);
+  if (has_splits(listed) && !layout.training) return listed;
+  layout.notes = std::move(listed.notes);
+  return layout;
 }
 
 }  // namespace
@@ -215,6 +299,15 @@ Layout find_layout(const fs::path& place) {
     if (*source) (*source)->names = path;
   }
   return layout;
+}
+
+std::vector<YoloFiles> list_yolo_files(const Source& source) {
+  if (source.images.empty()) return source.listed;
+  std::vector<YoloFiles> files;
+  for (const fs::path& image : data::list_images(source.images).files) {
+    files.push_back({image, label_file(source.labels / image.lexically_relative(source.images))});
+  }
+  return files;
 }
 
 std::vector<std::string> read_class_names(const Source& source) {

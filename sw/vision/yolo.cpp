@@ -111,6 +111,13 @@ std::vector<std::string> read_names(const YAML::Node& node) {
   return names;
 }
 
+/// One, a list or none.
+std::vector<std::string> read_places(const YAML::Node& node) {
+  if (node && node.IsSequence()) return node.as<std::vector<std::string>>();
+  if (node && node.IsScalar() && !node.Scalar().empty()) return {node.Scalar()};
+  return {};
+}
+
 }  // namespace
 
 std::vector<Object> parse_yolo_labels(std::string_view text, std::string_view name, int classes,
@@ -141,13 +148,18 @@ std::vector<Object> parse_yolo_labels(std::string_view text, std::string_view na
   return objects;
 }
 
-std::vector<std::string> parse_class_list(std::string_view text, std::string_view name) {
-  std::vector<std::string> names;
+std::vector<std::string> parse_list(std::string_view text, std::string_view name) {
+  std::vector<std::string> items;
   for (const std::string& line : text_lines(text, name)) {
     const std::size_t first = line.find_first_not_of(" \t");
     if (first == std::string::npos) continue;
-    names.push_back(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
+    items.push_back(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
   }
+  return items;
+}
+
+std::vector<std::string> parse_class_list(std::string_view text, std::string_view name) {
+  std::vector<std::string> names = parse_list(text, name);
   check_names(names, name);
   return names;
 }
@@ -163,12 +175,10 @@ YoloSettings parse_yolo_settings(std::string_view text, std::string_view name) {
     if (root["kpt_shape"]) {
       throw InputError("{}: its labels hold key points; export them as boxes", name);
     }
-    const auto folder = [&](const char* key) {
-      const YAML::Node node = root[key];
-      return node && node.IsScalar() ? node.Scalar() : std::string();
-    };
-    YoloSettings settings{read_names(root["names"]), folder("train"), folder("val"),
-                          folder("test")};
+    const YAML::Node path = root["path"];
+    YoloSettings settings{read_names(root["names"]), path && path.IsScalar() ? path.Scalar() : "",
+                          read_places(root["train"]), read_places(root["val"]),
+                          read_places(root["test"])};
     check_names(settings.class_names, name);
     return settings;
   } catch (const YAML::Exception& error) {

@@ -229,6 +229,48 @@ TEST_CASE("splits are found in each of the usual layouts") {
   }
 }
 
+TEST_CASE("data.yaml may list folders, name lists of images, and lie outside its data") {
+  const Shell shell;
+  for (const std::string name : {"one/a", "one/b", "two/a"}) {
+    shell.write("pets/images/" + name + ".png", kImage);
+    shell.write("pets/labels/" + name + ".txt", kLine);
+  }
+  shell.write("pets/flat/c.png", kImage);
+  shell.write("pets/flat/c.txt", kLine);
+  shell.write("pets/part.txt", "\xEF\xBB\xBF./images/two/a.png\r\n\r\nimages/one/a.png \r\n");
+  shell.write("pets/lists/far.txt", "/home/x/pets/images/one/b.png\nD:\\pets\\flat\\c.png\n");
+  // A folder of the same name beside the file is not the one that is meant.
+  shell.write("settings/one/d.png", kImage);
+  shell.write("settings/one/d.txt", kLine);
+  const auto layout_of = [&](const std::string& file, const std::string& text) {
+    shell.write(file, "names: [cat, dog]\n" + text);
+    return find_layout(shell.path(file));
+  };
+  const auto files_of = [&](const std::optional<Source>& source) {
+    std::string files;
+    for (const AnnotatedImage& image : load_annotated(source.value()).images) {
+      CHECK(image.objects == Objects{kObject});
+      files += image.file.lexically_relative(shell.path("pets")).string() + ' ';
+    }
+    return files;
+  };
+
+  Layout found = layout_of("pets/a.yaml", "train: [images/one, flat]\nval:\n- images/two\ntest:");
+  CHECK(files_of(found.training) == "flat/c.png images/one/a.png images/one/b.png ");
+  CHECK(files_of(found.validation) == "images/two/a.png ");
+  CHECK(!found.test);
+  for (const char* file : {"pets/a.yaml", "settings/a.yaml"}) {
+    found = layout_of(file, "path: ../pets\ntrain: part.txt\nval: [lists/far.txt]");
+    CHECK(files_of(found.training) == "images/one/a.png images/two/a.png ");
+    CHECK(files_of(found.validation) == "flat/c.png images/one/b.png ");
+  }
+  found = layout_of("settings/a.yaml", "train: ../pets/images/one\nval: gone.txt");
+  CHECK(files_of(found.training) == "images/one/a.png images/one/b.png ");
+  CHECK_CONTAINS(found.notes.at(0), "no labelled images were found for 'gone.txt'");
+  CHECK_CONTAINS(refusal([&] { layout_of("pets/a.yaml", "train: [flat, gone]"); }),
+                 "there is no 'gone'");
+}
+
 TEST_CASE("one split alone takes its names from above, and no other split") {
   const Shell shell;
   shell.write("pets/data.yaml", "names: [cat, dog]\ntrain: train/images\nval: val/images");
