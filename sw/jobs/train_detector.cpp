@@ -65,14 +65,14 @@ Data load_data(const TrainDetectorRequest& request, std::uint64_t seed, const Ob
     const vision::Layout other = vision::find_layout(request.validation);
     validation = require_source(request.validation, other, other.validation, "val/");
   }
-  if (validation && validation->labels != data.training.source.labels) {
-    data.validation = load_boxes(*validation);
+  if (validation) data.validation = load_boxes(*validation);
+  if (validation && vision::keep_apart(data.training, data.validation)) {
     vision::adopt_classes(data.validation, data.training.class_names);
     data.validation.notes.push_back(
         fmt::format("{} picks the best epoch", validation->labels.string()));
   } else {
-    data.validation.images = vision::hold_out(data.training, kHeldOutShare, seed);
-    data.validation.class_names = data.training.class_names;
+    data.validation = {.class_names = data.training.class_names,
+                       .images = vision::hold_out(data.training, kHeldOutShare, seed)};
     if (!has_objects(data.validation)) {
       throw InputError("{}: no image with a box can be spared for validation; add images or --val",
                        request.data.string());

@@ -87,6 +87,28 @@ std::vector<AnnotatedImage> hold_out(AnnotatedSet& set, double share, std::uint6
   return held;
 }
 
+bool keep_apart(AnnotatedSet& training, const AnnotatedSet& validation) {
+  // Empty for a missing file, which is reported when it is read.
+  const auto identity = [](const AnnotatedImage& image) {
+    std::error_code missing;
+    return std::filesystem::canonical(image.file, missing).native();
+  };
+  std::set<std::string> held;
+  for (const AnnotatedImage& image : validation.images) held.insert(identity(image));
+  held.erase("");
+  std::vector<AnnotatedImage> rest = training.images;
+  const std::size_t shared =
+      std::erase_if(rest, [&](const auto& image) { return held.contains(identity(image)); });
+  if (shared == 0) return true;
+  const bool enough =
+      std::ranges::any_of(rest, [](const auto& image) { return !classes_in(image).empty(); });
+  training.notes.push_back(fmt::format(
+      "{}: {} of its images are training images too, {}", validation.source.labels.string(), shared,
+      enough ? "and are left out of training" : "so a part of those validates in its place"));
+  if (enough) training.images = std::move(rest);
+  return enough;
+}
+
 nn::Shape choose_input(const AnnotatedSet& set, int size, const data::Effort& effort) {
   const std::vector<std::size_t> probes = data::spread(set.images.size(), kProbedImages);
   std::vector<double> aspects(probes.size());

@@ -15,6 +15,10 @@ namespace synapsex::vision {
 /// more ends up on both sides if it can, and every class stays in `set`.
 std::vector<AnnotatedImage> hold_out(AnnotatedSet& set, double share, std::uint64_t seed);
 
+/// Takes the files of `validation` out of `training`, with a note. Returns false, and takes none,
+/// if that would leave no box to train on.
+bool keep_apart(AnnotatedSet& training, const AnnotatedSet& validation);
+
 /// An input in the images' usual proportions, whose longer side is `size` rounded up. With a `size`
 /// of 0 it is large enough for the class with the smallest objects, within reason.
 nn::Shape choose_input(const AnnotatedSet& set, int size, const data::Effort& effort);

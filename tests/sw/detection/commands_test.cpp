@@ -194,6 +194,19 @@ TEST_CASE("training is repeatable, and keeps the detector before it") {
   shell.output("synapsex detect train --engine tlm --prefix detector-interrupted");
 }
 
+TEST_CASE("no image both trains and validates") {
+  const Shell shell;
+  write_set(shell, "train", 6);
+  shell.write("val.txt", "./train/images/00.ppm\n./train/images/01.ppm\n");
+  shell.write("sets.yaml", "names: [red, blue]\ntrain: train/images\nval: val.txt");
+  for (const auto& [data, held] : {std::pair{"sets.yaml", 2}, {"train --val train.json", 1}}) {
+    const Json trained =
+        json(shell, fmt::format("synapsex train-detector {} --epochs 1{}", data, kTiny));
+    CHECK(get<Count>(trained, "val_images") == held);
+    CHECK(get<Count>(trained, "training_images") == 6 - held);
+  }
+}
+
 TEST_CASE("training stops early once validation stalls") {
   const Shell shell;
   write_set(shell, "train", 5);
