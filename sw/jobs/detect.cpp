@@ -182,10 +182,18 @@ Detected detect(const Settings& settings, const DetectRequest& request, const Ob
   for (const fs::path& output : {detected.results_file, settings.vcd, settings.fst}) {
     if (!output.empty()) refuse_to_replace(output, {set.source.labels, request.options.program});
   }
+  if (set.images.empty()) {
+    throw InputError("{}: its images all end in {}, as annotated ones do; name them one by one",
+                     request.inputs.at(0).string(), kAnnotatedEnding);
+  }
   require_writable_folder(request.out, "--out");
 
   detected.findings = plan(set, request);
   find_all(settings, request.options, detected.findings, observer);
+  if (std::ranges::count(detected.findings, "", &Finding::error) == 0) {
+    detected.results_file.clear();  // a mistyped name must not empty the earlier results
+    return detected;
+  }
   write_file(detected.results_file, coco_results(set, detected.class_names, detected.findings));
   if (source) detected.precision = score(set, detected.findings);
   if (detected.precision && detected.precision->objects == 0) detected.precision.reset();

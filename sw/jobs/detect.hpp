@@ -36,7 +36,7 @@ struct Detected {
   std::vector<std::string> class_names;        ///< the detector's, then any others of the labels
   std::vector<Finding> findings;               ///< with their first guesses only
   std::optional<vision::Precision> precision;  ///< if there are labels
-  std::filesystem::path results_file;
+  std::filesystem::path results_file;          ///< empty if no image could be read
 };
 
 /// Writes the annotated images, the COCO results and, with labels, the precision-recall curves.

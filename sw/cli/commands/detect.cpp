@@ -66,6 +66,7 @@ class Detect final : public Command {
           .add("class_ap", jobs::class_precisions(*precision, names));
     }
     terminal.result(result.add("lockstep", report_compared(terminal, compared)));
+    if (detected.results_file.empty()) return kBadInput;
     terminal.print(
         "{} in {}\n",
         request_.no_images ? "The COCO results are" : "Annotated images and COCO results are",

@@ -165,6 +165,12 @@ TEST_CASE("detect finishes past a bad image, and overwrites no input") {
   shell.output("synapsex detect in/z.ppm in/z.boxes.jpg --out in --engine tlm");
   CHECK(shell.read("in/z.boxes.jpg") == image);
 
+  const std::string results = shell.read("in/detections.json");
+  check_refused(shell, "synapsex detect mistyped.png --out in --engine tlm", "mistyped.png");
+  shell.write("drawn/a.boxes.jpg", image);
+  check_refused(shell, "synapsex detect drawn --out in --engine tlm", "as annotated ones do");
+  CHECK(shell.read("in/detections.json") == results);
+
   shell.output("synapsex detect in/a.ppm --vcd w.vcd");
   CHECK_CONTAINS(shell.read("w.vcd"), "$enddefinitions");
 }
