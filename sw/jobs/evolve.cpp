@@ -6,6 +6,7 @@
 #include "models/base/files.hpp"
 #include "models/base/stopwatch.hpp"
 #include "sw/evolution/drawing.hpp"
+#include "sw/jobs/dataset.hpp"
 #include "sw/jobs/evolve_npu.hpp"
 #include "sw/jobs/evolve_plan.hpp"
 #include "sw/painting/animation.hpp"
@@ -70,7 +71,11 @@ class Session {
         evolution_(painting_.problem(), plan_.state,
                    {.count = workers::rank_count() > 1 ? 1 : settings.jobs}) {
     settings_.model = request.out;
-    if (!plan_.is_for_npu()) return;
+    if (!plan_.is_for_npu()) {
+      if (settings.vcd.empty() && settings.fst.empty()) return;
+      throw InputError(
+          "this search is not for the NPU, so it has no waveform; start one with --npu");
+    }
     const evolution::Limits& limits = plan_.state.options.limits;
     require_painter_fits(settings, painting_.bumps().width(), limits.max_layers, limits.max_nodes);
   }
@@ -119,9 +124,7 @@ class Session {
           "{}: it exists; use --resume to go on, --force to replace it, or another --out",
           file.string());
     }
-    std::error_code error;
-    fs::create_directories(request_.out, error);
-    if (error) throw InputError("{}: cannot create it: {}", request_.out.string(), error.message());
+    require_writable_folder(request_.out, "--out");
   }
 
   void search() {

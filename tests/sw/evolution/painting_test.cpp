@@ -196,6 +196,7 @@ TEST_CASE("evolve loses nothing of the user's, and names what is wrong") {
   studio.check_refused("--force --render 9000x1", "from 1 to 8192");
   studio.check_refused("--force --max-nodes 2", "from 3 to");
   studio.check_refused("--force --engine rtl", "add --npu");
+  studio.check_refused("--resume --vcd w.vcd", "no waveform");
   CHECK_CONTAINS(studio.run("synapsex evolve evolved/best.png --resume").err, "not the picture");
   CHECK(studio.run("synapsex evolve evolved/best.png --force").status == 2);
   CHECK(studio.read("evolved/checkpoint.evolution") == saved);
