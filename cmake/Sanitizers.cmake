@@ -25,3 +25,13 @@ function(synapsex_exempt_verilator)
   target_compile_options(verilator_runtime PRIVATE -fno-sanitize=alignment)
 endfunction()
 cmake_language(DEFER CALL synapsex_exempt_verilator)
+
+# CTest reads this file, and its tests inherit the environment. They need no session bus, and
+# libdbus leaks when Qt makes it look for one.
+file(CONFIGURE OUTPUT sanitizer_environment.cmake CONTENT [[
+set(ENV{LSAN_OPTIONS} "suppressions='@PROJECT_SOURCE_DIR@/tests/leaks.supp':print_suppressions=0")
+set(ENV{UBSAN_OPTIONS} print_stacktrace=1)
+set(ENV{DBUS_SESSION_BUS_ADDRESS} disabled:)
+]] @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+             ${PROJECT_BINARY_DIR}/sanitizer_environment.cmake)

@@ -134,8 +134,8 @@ TEST_CASE("an animation holds each frame, and a still viewer sees the last") {
 
 TEST_CASE("evolve reaches its target, and reports the fitness of the picture that it writes") {
   const Studio studio(18);
-  const report::Json result =
-      studio.evolve("--generations 20000 --target-fitness 0.9 --tolerance 24 --render 30x20");
+  const report::Json result = studio.evolve(
+      "--generations 20000 --target-fitness 0.9 --tolerance 24 --render 30x20 --seed 2");
   const double fitness = *result.find<double>("fitness");
   CHECK(fitness >= 0.9);
   CHECK(fitness == doctest::Approx(studio.share_within("evolved/best.png", 24)));
