@@ -170,7 +170,9 @@ TEST_SUITE("video" * doctest::skip(!video::available())) {
     const Shell& shell = trained();
     for (const std::string mode : {"--online", ""}) {
       CAPTURE(mode);
-      const std::string json = shell.output("synapsex track shapes.mp4 --json " + mode);
+      // So brief a training leaves weak false boxes where the shapes overlap, as rounding has it.
+      const std::string json =
+          shell.output("synapsex track shapes.mp4 --min-score 0.5 --json " + mode);
       CHECK_CONTAINS(json, "\"label\": \"disc\"");
       std::map<int, std::map<int, Box>> tracks;
       std::istringstream lines(shell.read("shapes_tracked.txt"));
