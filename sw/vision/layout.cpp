@@ -141,16 +141,22 @@ std::optional<Source> source_in(const fs::path& folder) {
                    folder.string(), files[0].filename().string(), files[1].filename().string());
 }
 
-/// The first place that exists, or an empty path. A path is often another machine's, so its endings
-/// are tried too, the longest first. Roboflow writes ../train for the train/ beside the file.
-fs::path locate(const std::string& written, std::span<const fs::path> roots) {
-  const fs::path whole = portable(written);
+/// The longest first: a/b/c, b/c and c.
+std::vector<fs::path> endings_of(const fs::path& path) {
   std::vector<fs::path> endings;
-  for (const fs::path& part : whole.lexically_normal().relative_path()) {
+  for (const fs::path& part : path.lexically_normal().relative_path()) {
     if (part == ".." || part.empty()) continue;
     for (fs::path& ending : endings) ending /= part;
     endings.push_back(part);
   }
+  return endings;
+}
+
+/// The first place that exists, or an empty path. A path is often another machine's, so its endings
+/// are tried too, the longest first. Roboflow writes ../train for the train/ beside the file.
+fs::path locate(const std::string& written, std::span<const fs::path> roots) {
+  const fs::path whole = portable(written);
+  std::vector<fs::path> endings = endings_of(whole);
   const bool climbs = !endings.empty() && *whole.begin() == "..";
   endings.insert(endings.begin() + (climbs ? 1 : 0), whole);
   for (const fs::path& ending : endings) {
@@ -287,6 +293,23 @@ Layout layout_of_folder(const fs::path& folder, const fs::path& names) {
   return layout;
 }
 
+/// As written, or its last `parts` if it has more.
+fs::path last_parts(const std::string& written, std::size_t parts) {
+  const std::vector<fs::path> endings = endings_of(portable(written));
+  return parts <= endings.size() ? endings[endings.size() - parts] : portable(written);
+}
+
+void require_distinct(const fs::path& coco_file, const std::vector<CocoImage>& images,
+                      const std::vector<fs::path>& files) {
+  std::map<std::string_view, std::string_view> written;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto first = written.try_emplace(files[i].native(), images[i].file_name).first;
+    if (first->second == images[i].file_name) continue;
+    throw InputError("{}: both '{}' and '{}' lead to {}; put each image in its own folder",
+                     coco_file.string(), first->second, images[i].file_name, files[i].string());
+  }
+}
+
 }  // namespace
 
 Layout find_layout(const fs::path& place) {
@@ -332,11 +355,15 @@ std::vector<fs::path> find_coco_images(const fs::path& coco_file,
   std::erase(folders, fs::path());
 
   const std::vector<std::size_t> probes = data::spread(images.size(), kProbedImages);
-  for (const bool whole_name : {true, false}) {
+  std::size_t longest = 0;
+  for (const std::size_t i : probes) {
+    longest = std::max(longest, endings_of(portable(images[i].file_name)).size());
+  }
+  for (std::size_t parts = longest + 1; parts > 0; --parts) {
     for (const fs::path& folder : folders) {
       const auto file_of = [&](const CocoImage& image) {
-        const fs::path written = portable(image.file_name);
-        return folder / (whole_name ? written : written.filename());
+        return folder /
+               (parts > longest ? portable(image.file_name) : last_parts(image.file_name, parts));
       };
       if (std::ranges::none_of(probes,
                                [&](std::size_t i) { return is_file(file_of(images[i])); })) {
@@ -344,6 +371,7 @@ std::vector<fs::path> find_coco_images(const fs::path& coco_file,
       }
       std::vector<fs::path> files(images.size());
       std::ranges::transform(images, files.begin(), file_of);
+      require_distinct(coco_file, images, files);
       return files;
     }
   }

@@ -287,6 +287,20 @@ TEST_CASE("one split alone takes its names from above, and no other split") {
   CHECK_CONTAINS(refusal([&] { load(shell, "pets/other.json"); }), "such as 'a.png'");
 }
 
+TEST_CASE("COCO images of one name in two of another machine's folders stay two") {
+  const Shell shell;
+  shell.write("annotations.json", R"({"annotations": [], "categories": [], "images": [
+      {"id": 1, "file_name": "/home/x/day/a.png", "width": 1, "height": 1},
+      {"id": 2, "file_name": "/home/x/night/a.png", "width": 1, "height": 1}]})");
+  shell.write("images/a.png", kImage);
+  CHECK_CONTAINS(refusal([&] { load(shell, "."); }), "and '/home/x/night/a.png' lead to");
+  shell.write("images/day/a.png", kImage);
+  shell.write("images/night/a.png", kImage);
+  const AnnotatedSet set = load(shell, ".");
+  CHECK(set.images.at(0).file == shell.path("images/day/a.png"));
+  CHECK(set.images.at(1).file == shell.path("images/night/a.png"));
+}
+
 TEST_CASE("classes are matched by name") {
   AnnotatedSet set{.class_names = {"bird", "Dog"},
                    .category_ids = {3, 8},
