@@ -201,8 +201,8 @@ std::vector<fs::path> images_of(const fs::path& place, std::vector<fs::path> roo
 /// One split of a data.yaml. Nothing if it is not there, or has no labels.
 std::optional<Source> listed_source(const fs::path& yaml, const std::vector<fs::path>& roots,
                                     const std::vector<std::string>& written) {
-  std::vector<fs::path> places;
-  for (const std::string& each : written) places.push_back(locate(each, roots));
+  std::vector<fs::path> places(written.size());
+  for (std::size_t at = 0; at < places.size(); ++at) places[at] = locate(written[at], roots);
   if (std::ranges::all_of(places, &fs::path::empty)) return {};
   if (places.size() == 1 && is_folder(places[0])) {
     if (const auto yolo = yolo_source(places[0])) return Source{yolo->labels, yolo->images, yaml};
@@ -318,6 +318,10 @@ Layout find_layout(const fs::path& place) {
   if (folded_name(path).ends_with(".json")) return {Source{path}};
   if (!is_yaml(path)) return {};
   Layout layout = layout_of_folder(path.parent_path(), path);
+  if (!layout.whole && !has_splits(layout)) {
+    throw InputError("{}: it leads to no labelled images; check its 'path', 'train' and 'val'",
+                     path.string());
+  }
   for (auto* source : {&layout.whole, &layout.training, &layout.validation, &layout.test}) {
     if (*source) (*source)->names = path;
   }

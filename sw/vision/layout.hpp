@@ -33,7 +33,8 @@ struct Layout {
   std::vector<std::string> notes;  ///< what a data.yaml names in vain
 };
 
-/// `place` is a folder, a COCO file or a data.yaml. All is empty if it has no labels.
+/// `place` is a folder, a COCO file or a data.yaml. All is empty if it has no labels; for a
+/// data.yaml, that is an InputError.
 Layout find_layout(const std::filesystem::path& place);
 
 /// The files of a YOLO source, sorted.

@@ -269,6 +269,8 @@ TEST_CASE("data.yaml may list folders, name lists of images, and lie outside its
   CHECK_CONTAINS(found.notes.at(0), "no labelled images were found for 'gone.txt'");
   CHECK_CONTAINS(refusal([&] { layout_of("pets/a.yaml", "train: [flat, gone]"); }),
                  "there is no 'gone'");
+  CHECK_CONTAINS(refusal([&] { layout_of("settings/a.yaml", "train: gone"); }),
+                 "a.yaml: it leads to no labelled images");
 }
 
 TEST_CASE("one split alone takes its names from above, and no other split") {
