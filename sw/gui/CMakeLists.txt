@@ -23,6 +23,3 @@ target_link_libraries(synapsex-gui PRIVATE gui)
 target_compile_options(synapsex-gui PRIVATE -O0)
 synapsex_warnings(synapsex-gui)
 add_dependencies(synapsex-gui synapsex)
-
-# For the Help menu.
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/synapsex FILES_MATCHING PATTERN "*.md")
