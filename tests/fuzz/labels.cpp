@@ -70,8 +70,7 @@ void test_detections(std::string_view text, bool online) {
 
 std::vector<std::string> seeds() {
   return {"L0 0.5 0.5 0.2 0.3\n2 0.1 0.9 0.2 0.2025 # edge\r\n1 0.1 0.1 0.9 0.1 0.5 0.8\n",
-          "L\xEF\xBB\xBF"
-          "1;0,5;0,5;0,25;0,25\n\n0,0.3,0.3,0.1,0.1\n",
+          "L\uFEFF1;0,5;0,5;0,25;0,25\n\n0,0.3,0.3,0.1,0.1\n",
           "Spath: ../x\ntrain: images/train\nval: [a, b]\nnc: 2\nnames: [cat, 'a dog']\n",
           "Snames:\n  0: &a cat\n  2: *a\ntest: \"t\" # last\n",
           "Ncat\r\n a dog \n\n",

@@ -81,11 +81,9 @@ TEST_CASE("a network past a limit is refused before it trains") {
   const std::string finalize = config + "FINALIZE\n";
   const auto layer = [&](const char* text) { return config + "ADD_LAYER " + text + "\n"; };
   const std::string small = layer("4 RELU") + finalize;
-  std::string two_large;
-  for (const std::string id : {"0", "1"}) {
-    two_large += repeated("OP_NEUR CONFIG_ANN " + id + " ADD_LAYER 12000 RELU\n", 2) +
-                 "OP_NEUR CONFIG_ANN " + id + " FINALIZE\n";
-  }
+  const std::string two_large = repeated(layer("12000 RELU"), 2) + finalize +
+                                repeated("OP_NEUR CONFIG_ANN 1 ADD_LAYER 12000 RELU\n", 2) +
+                                "OP_NEUR CONFIG_ANN 1 FINALIZE";
   const Refusal refusals[] = {
       {"OP_NEUR CONFIG_ANN 16 FINALIZE", "0 to 15"},
       {two_large, "external memory has room for"},
