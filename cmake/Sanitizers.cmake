@@ -26,6 +26,13 @@ function(synapsex_exempt_verilator)
 endfunction()
 cmake_language(DEFER CALL synapsex_exempt_verilator)
 
+# Training takes most of the tests' time.
+function(synapsex_optimise_training)
+  file(GLOB kernels ${PROJECT_SOURCE_DIR}/models/nn/kernels/*.cpp)
+  set_property(SOURCE ${kernels} TARGET_DIRECTORY nn APPEND PROPERTY COMPILE_OPTIONS -O3)
+endfunction()
+cmake_language(DEFER CALL synapsex_optimise_training)
+
 # CTest reads this file, and its tests inherit the environment. They need no session bus, and
 # libdbus leaks when Qt makes it look for one.
 file(CONFIGURE OUTPUT sanitizer_environment.cmake CONTENT [[
