@@ -159,8 +159,10 @@ TEST_CASE("a resumed or killed run writes the files of a straight one, for any -
   studio.output("synapsex evolve scene.ppm --resume --generations 1100 --jobs 8 --out resumed");
   studio.output("diff -r straight resumed");
 
-  studio.output(search +
-                "--seconds 60 --out killed & until [ -e killed/checkpoint.evolution ] || "
+  // It starts from there, since a slow machine would save before any network matches a pixel.
+  studio.output("cp -r resumed killed; " + search +
+                "--resume --seconds 60 --out killed & "
+                "until ! cmp -s resumed/checkpoint.evolution killed/checkpoint.evolution || "
                 "! kill -0 $!; do sleep 0.05; done; kill -KILL $!; wait; rm -f killed/*~");
   const std::uint64_t reached =
       *studio.evolve("--resume --generations 1 --out killed").find<std::uint64_t>("generations");
