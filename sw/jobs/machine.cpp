@@ -56,10 +56,11 @@ void note_recording(const sim::Recording& recording, const sim::WaveRequest& req
     observer.note(fmt::format("no waveform: the run ended before cycle {}", request.from));
   } else if (recording.capped) {
     observer.note(fmt::format(
-        "{}: the waveform stops at cycle {}, to stay under {} MiB; {}",
+        "{}: the waveform stops at cycle {}, to stay under {} MiB; {}run and waves take --from, "
+        "--at, --scope and --max-mib",
         (request.vcd.empty() ? request.fst : request.vcd).string(),
         recording.first_cycle + recording.cycles, request.max_mebibytes,
-        "--fst holds more, and run and waves take --from, --at, --scope and --max-mib"));
+        request.vcd.empty() ? "" : "--fst alone holds more, and "));
   }
 }
 

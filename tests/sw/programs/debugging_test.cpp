@@ -173,7 +173,8 @@ TEST_CASE("a waveform keeps to its window, its scope, its trigger and its size")
   CHECK(capped.size() > 1000000);
   CHECK_CONTAINS(shell.run(run + "--vcd a.vcd --max-mib 1").err,
                  fmt::format("stops at cycle {}", cycle_range(capped).second));
-  shell.output(run + "--fst a.fst --max-mib 1 && fst2vcd a.fst >b.vcd");
+  CHECK_CONTAINS(shell.output(run + "--fst a.fst --max-mib 1 2>&1 && fst2vcd a.fst >b.vcd"),
+                 "1 MiB; run and waves take");
   CHECK(file_size(shell.path("a.fst")) <= 1 << 20);
   CHECK(cycle_range(shell.read("b.vcd")).second > 5 * cycle_range(capped).second);
 
