@@ -131,6 +131,8 @@ void Lockstep::check_retirement() {
   const isa::Retirement rtl = signals_.retirement_now();
   const bool interrupted = rtl.exception == isa::Exception::kInterrupt;
   if (interrupted || (core_.registers().status & isa::kInterruptEnable) != 0) check_interrupts(rtl);
+  if (rtl.word == wait_word_ && rtl.exception == isa::Exception::kNone) [[unlikely]]
+    check_waking(rtl);
   isa::Retirement model = core_.follow(interrupted);
   if (isa::kNpuRegisters.contains(rtl.address)) [[unlikely]]
     check_counter(rtl);
@@ -146,11 +148,23 @@ void Lockstep::check_retirement() {
                              core_.instructions(), effects(rtl), effects(model)));
 }
 
-void Lockstep::check_interrupts(const isa::Retirement& rtl) {
+bool Lockstep::interrupt_pending() {
   const isa::Registers& model = core_.registers();
   const std::uint32_t lines =
       (model.cause & isa::kSoftwareInterrupts) | (*signals_.cause & kHardwareInterrupts);
-  const bool due = (lines & model.status) != 0 && (model.status & isa::kInterruptEnable) != 0 &&
+  return (lines & model.status) != 0;
+}
+
+void Lockstep::check_waking(const isa::Retirement& rtl) {
+  // A debugger's halt ends a wait too.
+  if (interrupt_pending() || *signals_.halt != 0) return;
+  fail(rtl.pc, fmt::format("at instruction {} the RTL ends a wait with no interrupt pending",
+                           core_.instructions() + 1));
+}
+
+void Lockstep::check_interrupts(const isa::Retirement& rtl) {
+  const isa::Registers& model = core_.registers();
+  const bool due = interrupt_pending() && (model.status & isa::kInterruptEnable) != 0 &&
                    (model.status & isa::kExceptionLevel) == 0;
   const bool taken = rtl.exception == isa::Exception::kInterrupt;
   interrupt_overdue_ = due && !taken ? interrupt_overdue_ + 1 : 0;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/cpu/core.hpp"
+#include "models/isa/instructions.hpp"
 #include "models/tlm/platform.hpp"
 #include "sim/engine/npu_counts.hpp"
 #include "sim/engine/npu_outcome.hpp"
@@ -53,6 +54,8 @@ class Lockstep final : private Memory, private cpu::Bus {
   bool transfer(cpu::Access& access, std::uint64_t& cycle) override;
 
   void check_retirement();
+  bool interrupt_pending();
+  void check_waking(const isa::Retirement& rtl);
   void check_interrupts(const isa::Retirement& rtl);
   [[nodiscard]] std::uint32_t bits_that_depend_on_time(const isa::Retirement& retirement) const;
   void check_counter(const isa::Retirement& rtl);
@@ -89,6 +92,7 @@ class Lockstep final : private Memory, private cpu::Bus {
   std::uint64_t job_visible_until_ = 0;
   std::vector<isa::Region> job_output_;
   std::uint64_t jobs_compared_ = 0;
+  std::uint32_t wait_word_ = isa::encode(isa::Op::kWait);
 };
 
 }  // namespace synapsex::sim

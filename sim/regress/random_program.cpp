@@ -199,6 +199,9 @@ class Generator {
         case kJumpTarget:
           operands.push_back(code_.here());
           break;
+        case kTrapCode:
+          operands.push_back(random_.below(1024));
+          break;
         default:
           operands.push_back(random_.below(32));
       }

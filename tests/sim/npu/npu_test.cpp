@@ -283,6 +283,8 @@ TEST_CASE("the counters equal a count made by hand") {
   CHECK(cycles == 37 + 4 + 4 + 20 + 3 + 16 + 8 + 64 + 9 + 1);
   CHECK(npu.reply[NpuRegister::kMacsLow] == 64 * 16 * 16);
   CHECK(npu.reply[NpuRegister::kBytesRead] == 2 * 96 + 256 + 128);
+  // It waits for weights until its first row, but for the two cycles that start the tiler.
+  CHECK(npu.reply[NpuRegister::kStallWeights] == 4 + 4 + 20 + 3 + 16 + 8 - 2);
   CHECK(cycles - npu.reply[NpuRegister::kStallWeights] - npu.reply[NpuRegister::kStallControl] -
             npu.reply[NpuRegister::kStallPipeline] ==
         64);
