@@ -15,6 +15,7 @@
 
 #include "models/base/error.hpp"
 #include "sw/workers/fingerprint.hpp"
+#include "sw/workers/time_slice.hpp"
 #include "sw/workers/workers.hpp"
 
 namespace synapsex::workers {
@@ -35,6 +36,7 @@ detail::Handler start_task(const Message& order) {
 }
 
 void work(int socket, const Message& start) {
+  ask_for_long_time_slices();
   detail::Handler handler;
   while (const std::optional<Message> request = receive_message(socket)) {
     try {
@@ -107,11 +109,18 @@ void Children::obey(const Message& order) {
     workers_.try_emplace(order.address, [&](int socket) { work(socket, order); });
   } else if (order.kind == Message::kStop) {
     workers_.erase(order.address);
+    busy_.erase(order.address);
   } else if (const auto worker = workers_.find(order.address); worker != workers_.end()) {
     send_message(worker->second.socket(), order);
+    busy_.insert(order.address);
   } else {
     unread_.push_back({Message::kDied, order.address, "it ended while idle"});
   }
+}
+
+void Children::await_others(bool awaited) {
+  if (relay_ < 0 || std::exchange(awaited_, awaited) == awaited) return;
+  send_message(relay_, {awaited ? Message::kListen : Message::kRest});
 }
 
 std::vector<Message> Children::receive(int milliseconds) {
@@ -131,6 +140,7 @@ std::vector<Message> Children::receive(int milliseconds) {
   for (std::size_t i = 1; i < waits.size(); ++i) {
     const auto worker = next++;
     if (waits[i].revents == 0) continue;
+    busy_.erase(worker->first);
     if (std::optional<Message> reply = receive_message(waits[i].fd)) {
       messages.push_back(std::move(*reply));
     } else {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,12 +52,19 @@ class Children {
   void obey(const Message& order);
   /// What the workers and the relay have sent; it waits for the first, but `milliseconds` at most.
   std::vector<Message> receive(int milliseconds);
+  /// Tells the relay whether a worker is idle until it brings a message. If none is, it looks for
+  /// one less often, and leaves the core to the workers.
+  void await_others(bool awaited);
+  [[nodiscard]] bool all_busy() const { return !busy_.empty() && busy_.size() == workers_.size(); }
+  [[nodiscard]] bool any_busy() const { return !busy_.empty(); }
   [[nodiscard]] bool relay_closed() const { return relay_closed_; }
 
  private:
   int relay_;
   bool relay_closed_ = false;
+  std::optional<bool> awaited_;
   std::map<Address, Child> workers_;
+  std::set<Address> busy_;
   std::vector<Message> unread_;
 };
 

@@ -85,18 +85,20 @@ class Dispatcher {
   }
 
   void hand_out(const detail::Batch& batch) {
+    // This rank's go last: once a worker here has begun, the relay must compete with it for a core.
+    std::vector<Message> own_requests;
     for (Slot& slot : slots_) {
-      if (exhausted_ || pending_.size() >= kMaxAheadOfEachWorker * slots_.size()) return;
+      if (exhausted_ || pending_.size() >= kMaxAheadOfEachWorker * slots_.size()) break;
       if (slot.request) continue;
       const std::size_t index = delivered_ + pending_.size();
       std::optional<std::string> request = batch.next(index);
-      exhausted_ = !request;
-      if (!request) return;
+      exhausted_ = !request || index + 1 == batch.size;
+      if (!request) break;
       Pending& pending = pending_.emplace_back();
       if (pool_.journal != nullptr) {
         if (std::optional<std::string> result = pool_.journal->recall(*request)) {
           pending.reply = {.bytes = std::move(*result)};
-          return;
+          break;
         }
         pending.unrecorded = request;
       }
@@ -105,11 +107,18 @@ class Dispatcher {
         post({Message::kStart, slot.address, start_});
       }
       slot.request = index;
-      post({Message::kRequest, slot.address, std::move(*request)});
+      Message order{Message::kRequest, slot.address, std::move(*request)};
+      if (slot.address.rank == 0) {
+        own_requests.push_back(std::move(order));
+      } else {
+        post(order);
+      }
     }
+    for (const Message& order : own_requests) post(order);
   }
 
   void collect() {
+    children_.await_others(!exhausted_ || !children_.any_busy());
     for (Message& reply : children_.receive(kPollMilliseconds)) {
       const auto slot = std::ranges::find(slots_, reply.address, &Slot::address);
       if (slot == slots_.end() || !slot->request) continue;

@@ -27,6 +27,8 @@ struct Message {
     kInputError,
     kFailure,
     kDied,
+    kListen,  // for the relay itself; see Children::await_others
+    kRest,
   };
 
   Kind kind = kResult;

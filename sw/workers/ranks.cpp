@@ -68,6 +68,7 @@ bool Ranks::serve() {
   build_fingerprint();  // once, for all the workers
   Children children(relay_->socket());
   while (!children.relay_closed()) {
+    children.await_others(!children.all_busy());
     for (const Message& message : children.receive(-1)) {
       if (message.kind < Message::kResult) {
         children.obey(message);

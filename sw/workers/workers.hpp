@@ -65,6 +65,7 @@ inline const std::size_t kTaskNumber = enrol(&start<Task>);
 struct Batch {
   std::function<std::optional<std::string>(std::size_t index)> next;
   std::function<bool(std::size_t index, std::string_view result)> done;
+  std::optional<std::size_t> size;
 };
 
 /// Runs one batch at each call, and owns the workers.
@@ -90,14 +91,15 @@ class Crew {
       : run_(detail::dispatch(pool, Task::kName, detail::kTaskNumber<Task>, pack(setup))) {}
 
   /// Asks `next` for requests 0, 1, ... until it gives none, and hands the results to `done` in
-  /// that order. `done` returns false to abandon the rest.
-  void stream(const Next& next, const Done& done) {
+  /// that order. `done` returns false to abandon the rest. `size` is their number, if it is known.
+  void stream(const Next& next, const Done& done, std::optional<std::size_t> size = {}) {
     run_({.next = [&](std::size_t index) -> std::optional<std::string> {
             const std::optional<Request> request = next(index);
             return request ? std::optional(pack(*request)) : std::nullopt;
           },
           .done = [&](std::size_t index,
-                      std::string_view result) { return done(index, unpack<Result>(result)); }});
+                      std::string_view result) { return done(index, unpack<Result>(result)); },
+          .size = size});
   }
 
   /// The result of each request, in order; fewer after an interrupt.
@@ -111,7 +113,8 @@ class Crew {
           results.push_back(std::move(result));
           if (progress) progress(results.size());
           return true;
-        });
+        },
+        requests.size());
     return results;
   }
 

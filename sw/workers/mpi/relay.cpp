@@ -57,8 +57,9 @@ class Relay {
 
   /// True if the socket has something to read.
   bool nap() {
+    const Clock::duration shortest = resting_ && sending_.empty() ? kLongestNap : kShortestNap;
     const std::chrono::nanoseconds length =
-        std::clamp((Clock::now() - last_active_) / kNapsInQuietTime, kShortestNap, kLongestNap);
+        std::clamp((Clock::now() - last_active_) / kNapsInQuietTime, shortest, kLongestNap);
     const timespec timeout{0, length.count()};
     pollfd wait{.fd = open_ ? socket_ : -1};
     if (sending_.size() < kMaxSending) wait.events |= POLLIN;
@@ -76,10 +77,15 @@ class Relay {
 
   void forward() {
     if (const std::optional<Message> message = receive_message(socket_)) {
-      send_to(rank_ == 0 ? message->address.rank : 0, frame(*message));
+      if (message->kind < Message::kListen) {
+        send_to(rank_ == 0 ? message->address.rank : 0, frame(*message));
+      } else {
+        resting_ = message->kind == Message::kRest;
+        last_active_ = Clock::now();
+      }
       return;
     }
-    open_ = false;
+    open_ = resting_ = false;
     for (int peer = 0; peer < size_; ++peer) {
       if ((rank_ == 0) != (peer == 0)) send_to(peer, "");
     }
@@ -128,6 +134,7 @@ class Relay {
   int rank_ = 0;
   int size_ = 0;
   bool open_ = true;
+  bool resting_ = false;
   int peers_ended_ = 0;
   std::list<Sending> sending_;
   std::deque<std::string> arrived_;

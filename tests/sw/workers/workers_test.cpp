@@ -1,5 +1,6 @@
 #include "sw/workers/workers.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +9,7 @@
 #include <set>
 
 #include "models/base/error.hpp"
+#include "sw/workers/children.hpp"
 #include "sw/workers/journal.hpp"
 #include "tests/support/mpirun.hpp"
 #include "tests/support/property.hpp"
@@ -58,6 +60,16 @@ struct Echo {
 
   explicit Echo(int /*setup*/) {}
   std::string operator()(const std::string& request) const { return request; }
+};
+
+struct Niceness {
+  static constexpr std::string_view kName = "niceness";
+  using Setup = int;
+  using Request = int;
+  using Result = int;
+
+  explicit Niceness(int /*setup*/) {}
+  int operator()(int /*request*/) const { return getpriority(PRIO_PROCESS, 0); }
 };
 
 }  // namespace
@@ -116,6 +128,14 @@ TEST_CASE("a crew keeps its workers between batches, and replaces those that it 
   const auto third = crew.map({5, 6});
   CHECK(third[1].value == 60);
   CHECK(third[1].process != first[1].process);
+}
+
+TEST_CASE("a worker is as nice as its parent") {
+  const workers::Child nicer([](int socket) {
+    setpriority(PRIO_PROCESS, 0, 19);
+    workers::send_message(socket, {.bytes = workers::pack(workers::map<Niceness>({1}, 0, {0})[0])});
+  });
+  CHECK(workers::unpack<int>(workers::receive_message(nicer.socket())->bytes) == 19);
 }
 
 TEST_CASE("every rank works, and an error, a death or an abandoned batch leaves them usable" *
