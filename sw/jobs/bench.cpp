@@ -46,6 +46,10 @@ std::vector<sim::Workload> chosen_workloads(const BenchRequest& request, std::ui
   return workloads.empty() ? sim::standard_workloads() : workloads;
 }
 
+std::vector<sim::DesignPoint> swept_points(const Settings& settings) {
+  return sim::design_points(isa::configuration(settings.configuration), settings.memory_latency);
+}
+
 class MeasureTask {
  public:
   static constexpr std::string_view kName = "bench";
@@ -102,6 +106,66 @@ class MeasureTask {
   std::vector<sim::Workload> workloads_;
 };
 
+/// The model's figures for one workload, at each point of a sweep.
+class EstimateTask {
+ public:
+  static constexpr std::string_view kName = "estimate";
+  struct Setup {
+    BenchRequest request;
+    Settings settings;
+    void fields(auto& archive) { archive(request, settings); }
+  };
+  struct Estimate {
+    std::optional<std::uint64_t> cycles;
+    std::string limited_by;
+    void fields(auto& archive) { archive(cycles, limited_by); }
+  };
+  using Request = std::size_t;
+  using Result = std::vector<Estimate>;
+
+  explicit EstimateTask(const Setup& setup)
+      : passes_(setup.request.passes),
+        workloads_(chosen_workloads(setup.request, setup.settings.seed)),
+        points_(swept_points(setup.settings)) {}
+
+  Result operator()(Request workload) const {
+    Result estimates;
+    for (const sim::DesignPoint& point : points_) {
+      estimates.push_back({sim::estimate_cycles(workloads_[workload], point, passes_),
+                           sim::limiting_resource(workloads_[workload], point, passes_)});
+    }
+    return estimates;
+  }
+
+ private:
+  std::uint32_t passes_;
+  std::vector<sim::Workload> workloads_;
+  std::vector<sim::DesignPoint> points_;
+};
+
+/// A row for each workload at each point; after an interrupt, for the first workloads.
+std::vector<SweepRow> estimated_rows(const Settings& settings, const BenchRequest& request,
+                                     std::span<const sim::DesignPoint> points,
+                                     const Observer& observer) {
+  const std::vector<sim::Workload> workloads = chosen_workloads(request, settings.seed);
+  std::vector<SweepRow> rows;
+  workers::stream<EstimateTask>(
+      {settings.jobs, observer.interrupt}, {request, settings},
+      [&](std::size_t index) {
+        return index < workloads.size() ? std::optional(index) : std::nullopt;
+      },
+      [&](std::size_t index, const EstimateTask::Result& estimates) {
+        for (std::size_t i = 0; i < points.size(); ++i) {
+          rows.push_back({.workload = workloads[index].name,
+                          .point = points[i],
+                          .cycles = estimates[i].cycles,
+                          .limited_by = estimates[i].limited_by});
+        }
+        return true;
+      });
+  return rows;
+}
+
 std::vector<sim::Measurement> measure_all(const Settings& settings, const BenchRequest& request,
                                           std::vector<MeasureTask::Request> jobs,
                                           const Observer& observer) {
@@ -132,21 +196,11 @@ std::vector<sim::Measurement> bench(const Settings& settings, const BenchRequest
 
 std::vector<SweepRow> sweep(const Settings& settings, const BenchRequest& request,
                             const Observer& observer) {
-  const std::vector<sim::Workload> workloads = chosen_workloads(request, settings.seed);
-  const std::vector<sim::DesignPoint> points =
-      sim::design_points(isa::configuration(settings.configuration), settings.memory_latency);
-  std::vector<SweepRow> rows;
+  const std::vector<sim::DesignPoint> points = swept_points(settings);
+  std::vector<SweepRow> rows = estimated_rows(settings, request, points, observer);
   std::vector<std::size_t> job_rows;
-  for (std::size_t index = 0; index < workloads.size() && !observer.cancelled(); ++index) {
-    for (const sim::DesignPoint& point : points) {
-      const SweepRow& row = rows.emplace_back(
-          SweepRow{.workload = workloads[index].name,
-                   .point = point,
-                   .cycles = sim::estimate_cycles(workloads[index], point, request.passes),
-                   .limited_by = sim::limiting_resource(workloads[index], point, request.passes)});
-      if (!row.cycles || point.configuration.name.empty() || settings.engine == "tlm") continue;
-      job_rows.push_back(rows.size() - 1);
-    }
+  for (std::size_t row = 0; row < rows.size() && settings.engine != "tlm"; ++row) {
+    if (rows[row].cycles && !rows[row].point.configuration.name.empty()) job_rows.push_back(row);
   }
   // The longest first, so that the workers end together. The baseline stays first, for its waves.
   std::ranges::stable_sort(std::span(job_rows).subspan(job_rows.empty() ? 0 : 1), std::greater(),
