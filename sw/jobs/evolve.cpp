@@ -1,5 +1,6 @@
 #include "sw/jobs/evolve.hpp"
 
+#include <cstdio>
 #include <future>
 
 #include "models/base/error.hpp"
@@ -82,6 +83,7 @@ class Session {
 
   EvolveResult run() {
     claim_folder();
+    const std::vector<fs::path> outdated = outdated_pictures();
     search();
     result_.best.seconds = clock_.seconds();
     result_.pixel_evaluations = evolution_.samples();
@@ -99,6 +101,7 @@ class Session {
     result_.best = frame(*champion, result_.best.seconds);
     if (request_.watch) request_.watch(result_.best);
     warn_of_work_limit(champion->network);
+    for (const fs::path& picture : outdated) fs::remove(picture);
     write_results(*champion);
     if (plan_.is_for_npu()) run_on_npu(champion->network);
     result_.interrupted = observer_.cancelled();
@@ -125,6 +128,23 @@ class Session {
           file.string());
     }
     require_writable_folder(request_.out, "--out");
+  }
+
+  /// Those of a search that this one replaces, which would pass for this one's.
+  [[nodiscard]] std::vector<fs::path> outdated_pictures() const {
+    std::vector<fs::path> pictures;
+    if (request_.resume || !fs::exists(request_.out / kEvolutionFile)) return pictures;
+    for (const fs::path& file : fs::directory_iterator(request_.out)) {
+      const std::string name = file.filename();
+      std::array<int, 2> size{};
+      const bool is_render = std::sscanf(name.c_str(), "best_%4dx%4d", &size[0], &size[1]) == 2 &&
+                             name == render_name(size);
+      if ((is_render || name == "npu.png") && fs::is_regular_file(file) &&
+          !fs::equivalent(file, request_.target)) {
+        pictures.push_back(file);
+      }
+    }
+    return pictures;
   }
 
   void search() {

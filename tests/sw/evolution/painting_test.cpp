@@ -204,6 +204,18 @@ TEST_CASE("evolve loses nothing of the user's, and names what is wrong") {
   CHECK(studio.read("evolved/checkpoint.evolution") == saved);
 }
 
+TEST_CASE("a search that replaces another removes its pictures, and no other file") {
+  const Studio studio(8);
+  const std::string pictures = " >/dev/null && cd evolved && LC_ALL=C ls *.png";
+  studio.output(studio.command + "--npu --generations 50 --render 16 --render 20x10");
+  studio.write("evolved/best_16x16 copy.png", "mine");
+  CHECK(studio.output(studio.command + "--resume --generations 1" + pictures) ==
+        "best.png\nbest_16x16 copy.png\nbest_16x16.png\nbest_20x10.png\nnpu.png\ntimelapse.png\n");
+  CHECK(studio.output("synapsex evolve evolved/best_20x10.png --size 8 --generations 50 --force" +
+                      pictures) ==
+        "best.png\nbest_16x16 copy.png\nbest_20x10.png\ntimelapse.png\n");
+}
+
 TEST_CASE("an evolved network paints its picture in lockstep") {
   const Studio studio(18);
   const report::Json result = studio.evolve("--npu --generations 3000 --target-fitness 0.9");
