@@ -49,8 +49,8 @@ module wb_checker #(
                "Wishbone rule 3.25: CYC is low during a request or before its answer")
       `WB_RULE(AssumeSlave, rule_3_30, cyc_i || !answered,
                "Wishbone rule 3.30: an answer while CYC is low")
-      `WB_RULE(AssumeSlave, rule_3_35, !answered || owed_q != 0 || starts,
-               "Wishbone rule 3.35: an answer without a request")
+      `WB_RULE(AssumeSlave, was_asked, !answered || owed_q != 0 || starts,
+               "Wishbone section 3.1.3.2: an answer without a request")
       `WB_RULE(AssumeSlave, rule_3_45, !(ack_i && err_i), "Wishbone rule 3.45: both ACK and ERR")
       if (stalled_q) begin
         `WB_RULE(AssumeMaster, stalled_stays, stb_i || MayWithdraw,
