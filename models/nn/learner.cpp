@@ -214,4 +214,12 @@ Parameters Learner::mean_gradients() const {
   return means;
 }
 
+void Learner::visit_state(const StateVisitor& visitor) {
+  visitor(state_->steps);
+  for (int index = 1; index < state_->network.layers(); ++index) {
+    state_->network.operation(index).visit_state(visitor);
+    if (const auto& norm = state_->norms[index].operation) norm->visit_state(visitor);
+  }
+}
+
 }  // namespace synapsex::nn

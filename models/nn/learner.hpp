@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/nn/frozen.hpp"
+#include "models/nn/keeper.hpp"
 
 namespace synapsex::nn {
 
@@ -42,6 +43,8 @@ class Learner {
   [[nodiscard]] FrozenNetwork freeze() const;
   /// Adam's running mean of each gradient. After one step it is that step's gradient.
   [[nodiscard]] Parameters mean_gradients() const;
+  /// The parameters, Adam's moments and batch norm's statistics.
+  void visit_state(const StateVisitor& visitor);
 
  private:
   struct State;

@@ -27,81 +27,150 @@ class Run {
         task_(task),
         hyper_(hyper),
         control_(control),
-        random_(control.seed, kStream),
         deck_(std::move(samples)),
         steps_(std::max<int>(ceil_div(deck_.size(), learner.batch()),
                              ceil_div(hyper.min_steps, hyper.epochs))),
-        epochs_(hyper.epochs),
+        at_{.random = Random(control.seed, kStream), .epochs = hyper.epochs},
         batch_(learner.batch()),
         inputs_(batch_.size() * learner.graph().layers.front().shape.size()),
         gradient_(batch_.size() * learner.graph().layers.back().shape.size()) {}
 
-  /// False if the loss stops being finite.
-  bool train_epoch(int epoch) {
-    const Stopwatch stopwatch;
-    double total = 0;
-    dealt_ = deck_.size();
-    for (int step = 1; step <= steps_ && std::isfinite(total); ++step) {
-      total += train_step();
-      if (control_.on_step) control_.on_step({epoch, epochs_, step, steps_, total / step});
-      if (cancelled()) break;
+  Fit complete() && {
+    if (control_.keeper != nullptr && control_.keeper->restore(state())) task_.resumed();
+    bool interrupted = false;
+    while (!at_.ended && !interrupted) {
+      const bool finite = train_epoch();
+      interrupted = finite && cancelled();
+      if (interrupted) offer(Keeper::Moment::kInterrupt);
+      if (interrupted && at_.best) break;  // part of an epoch counts only if there is no other
+      at_.ended = !finite || !validate_epoch() || ++at_.epoch > at_.epochs;
+      at_.step = 0;
+      at_.total_loss = 0;
     }
-    seconds_ += stopwatch.seconds();
-    return std::isfinite(total);
+    if (!at_.best) {
+      throw Diverged("training diverged at a learning rate of {}; try a tenth of that",
+                     hyper_.learning_rate);
+    }
+    if (!interrupted) offer(Keeper::Moment::kEnd);
+    return {std::move(best_), at_.best_epoch, interrupted,
+            at_.steps_done * learner_.batch() / at_.seconds};
   }
-
-  /// Ends the run after `epoch`, with the rate falling to zero on the way. A stall at a high rate
-  /// is mostly that rate's noise, so stopping dead would give up points of accuracy.
-  void wind_down_to(int epoch) {
-    if (epoch >= epochs_) return;
-    epochs_ = epoch;
-    wind_down_start_ = done_;
-  }
-
-  [[nodiscard]] int epochs() const { return epochs_; }
-  [[nodiscard]] bool cancelled() const { return control_.cancel != nullptr && *control_.cancel; }
-  [[nodiscard]] long steps_done() const { return done_; }
-  [[nodiscard]] double samples_per_second() const { return done_ * learner_.batch() / seconds_; }
 
  private:
   /// Apart from the streams that give each layer its first weights.
   static constexpr std::uint64_t kStream = 1 << 20;
 
+  struct Position {
+    Random random;
+    int epochs = 0;
+    int epoch = 1;
+    int step = 0;           ///< steps done in this epoch
+    double total_loss = 0;  ///< of those
+    std::size_t dealt = 0;
+    long steps_done = 0;
+    double seconds = 0;
+    std::optional<long> wind_down_start;
+    std::optional<Merit> best;
+    int best_epoch = 0;
+    int last_gain = 0;
+    bool ended = false;
+  };
+
+  [[nodiscard]] bool cancelled() const { return control_.cancel != nullptr && *control_.cancel; }
+
+  Keeper::State state() {
+    return [this](const StateVisitor& visitor) {
+      visitor(at_);
+      if (at_.best && best_.layers.empty()) best_ = learner_.freeze();  // for its graph
+      for (FrozenLayer& layer : best_.layers) visitor(layer.weights, layer.bias);
+      task_.visit_state(visitor);
+      if (at_.ended) return;
+      visitor(deck_);
+      learner_.visit_state(visitor);
+    };
+  }
+
+  void offer(Keeper::Moment moment) {
+    if (control_.keeper != nullptr) control_.keeper->offer(state(), moment);
+  }
+
+  /// False if the loss stops being finite.
+  bool train_epoch() {
+    if (at_.step == 0) at_.dealt = deck_.size();
+    while (at_.step < steps_) {
+      const Stopwatch stopwatch;
+      at_.total_loss += train_step();
+      ++at_.step;
+      at_.seconds += stopwatch.seconds();
+      if (control_.on_step) {
+        control_.on_step({at_.epoch, at_.epochs, at_.step, steps_, at_.total_loss / at_.step});
+      }
+      if (!std::isfinite(at_.total_loss)) return false;
+      if (cancelled()) break;
+      offer(Keeper::Moment::kStep);
+    }
+    return true;
+  }
+
   double train_step() {
     for (int& sample : batch_) {
-      if (dealt_ == deck_.size()) {
-        random_.shuffle(deck_);
-        dealt_ = 0;
+      if (at_.dealt == deck_.size()) {
+        at_.random.shuffle(deck_);
+        at_.dealt = 0;
       }
-      sample = deck_[dealt_++];
+      sample = deck_[at_.dealt++];
     }
-    task_.prepare(batch_, random_, inputs_);
-    const double loss = task_.loss(batch_, learner_.forward(inputs_, random_.word()), gradient_);
-    double share = rate_share(done_, long{steps_} * hyper_.epochs);
-    if (wind_down_start_) {
-      const long end = long{steps_} * epochs_;
-      share *= double(end - done_) / (end - *wind_down_start_);
+    task_.prepare(batch_, at_.random, inputs_);
+    const double loss = task_.loss(batch_, learner_.forward(inputs_, at_.random.word()), gradient_);
+    double share = rate_share(at_.steps_done, long{steps_} * hyper_.epochs);
+    if (at_.wind_down_start) {
+      const long end = long{steps_} * at_.epochs;
+      share *= double(end - at_.steps_done) / (end - *at_.wind_down_start);
     }
-    ++done_;
+    ++at_.steps_done;
     learner_.backward(gradient_, hyper_.learning_rate * share, hyper_.weight_decay);
     return loss;
+  }
+
+  /// False if the loss is not finite.
+  bool validate_epoch() {
+    FrozenNetwork network = learner_.freeze();
+    const Merit merit = task_.validate(network);
+    if (!std::isfinite(merit.loss)) return false;
+    const bool gained = !at_.best || merit.score > at_.best->score;
+    if (gained) at_.last_gain = at_.epoch;
+    if (gained || (merit.score == at_.best->score && merit.loss < at_.best->loss)) {
+      at_.best = merit;
+      at_.best_epoch = at_.epoch;
+      best_ = std::move(network);
+      task_.keep();
+    }
+    const bool may_stop = at_.epoch >= hyper_.min_epochs && at_.steps_done >= hyper_.min_steps;
+    if (may_stop && hyper_.patience > 0 && at_.epoch - at_.last_gain >= hyper_.patience) {
+      wind_down_to(at_.epoch + control_.wind_down_epochs);
+    }
+    return true;
+  }
+
+  /// Ends the run after `epoch`, with the rate falling to zero on the way. A stall at a high rate
+  /// is mostly that rate's noise, so stopping dead would give up points of accuracy.
+  void wind_down_to(int epoch) {
+    if (epoch >= at_.epochs) return;
+    at_.epochs = epoch;
+    at_.wind_down_start = at_.steps_done;
   }
 
   Learner& learner_;
   Task& task_;
   const Hyperparameters& hyper_;
   const Control& control_;
-  Random random_;
   std::vector<int> deck_;
-  std::size_t dealt_ = 0;
   int steps_;  ///< in an epoch
-  int epochs_;
-  std::optional<long> wind_down_start_;
-  long done_ = 0;
+  Position at_;
+  FrozenNetwork best_;
   std::vector<int> batch_;
   std::vector<std::uint8_t> inputs_;
   std::vector<float> gradient_;
-  double seconds_ = 0;
 };
 
 }  // namespace
@@ -110,37 +179,7 @@ Fit fit(Learner& learner, Task& task, std::vector<int> samples, const Hyperparam
         const Control& control) {
   validate(hyper);
   if (samples.empty()) throw InputError("there is nothing to train on");
-  Run run(learner, task, std::move(samples), hyper, control);
-  Fit result;
-  std::optional<Merit> best;
-  int last_gain = 0;
-  for (int epoch = 1; epoch <= run.epochs() && !result.interrupted; ++epoch) {
-    if (!run.train_epoch(epoch)) break;
-    result.interrupted = run.cancelled();
-    if (result.interrupted && best) break;  // part of an epoch counts only if there is no other
-
-    FrozenNetwork network = learner.freeze();
-    const Merit merit = task.validate(network);
-    if (!std::isfinite(merit.loss)) break;
-    const bool gained = !best || merit.score > best->score;
-    if (gained) last_gain = epoch;
-    if (gained || (merit.score == best->score && merit.loss < best->loss)) {
-      best = merit;
-      result.best = std::move(network);
-      result.best_epoch = epoch;
-      task.keep();
-    }
-    const bool may_stop = epoch >= hyper.min_epochs && run.steps_done() >= hyper.min_steps;
-    if (may_stop && hyper.patience > 0 && epoch - last_gain >= hyper.patience) {
-      run.wind_down_to(epoch + control.wind_down_epochs);
-    }
-  }
-  if (!best) {
-    throw Diverged("training diverged at a learning rate of {}; try a tenth of that",
-                   hyper.learning_rate);
-  }
-  result.samples_per_second = run.samples_per_second();
-  return result;
+  return Run(learner, task, std::move(samples), hyper, control).complete();
 }
 
 }  // namespace synapsex::nn

@@ -1,4 +1,5 @@
-// The training loop, for any loss: shuffling, the rate's schedule, early stopping and cancelling.
+// The training loop, for any loss: shuffling, the rate's schedule, early stopping, cancelling
+// and resuming.
 #pragma once
 
 #include <atomic>
@@ -9,6 +10,7 @@
 
 #include "models/base/error.hpp"
 #include "models/base/random.hpp"
+#include "models/nn/keeper.hpp"
 #include "models/nn/learner.hpp"
 #include "models/nn/specification.hpp"
 
@@ -42,12 +44,17 @@ class Task {
   virtual Merit validate(const FrozenNetwork& network) = 0;
   /// Called when the network just validated is the best so far.
   virtual void keep() {}
+  /// For a Keeper: all that the calls above leave for later steps, or for the result.
+  virtual void visit_state(const StateVisitor& /*visitor*/) {}
+  /// Called when a Keeper has restored that.
+  virtual void resumed() {}
 };
 
 struct Control {
   std::uint64_t seed = 1;
   const std::atomic<bool>* cancel = nullptr;
   std::function<void(const Progress&)> on_step;
+  Keeper* keeper = nullptr;  ///< lets a stopped run go on, to the result of a straight one
   int wind_down_epochs = 2;  ///< after patience runs out, while the rate falls to zero
 };
 

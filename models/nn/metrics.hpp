@@ -30,6 +30,7 @@ class ConfusionMatrix {
   /// Macro averages, over the classes that occur or are predicted.
   [[nodiscard]] Scores scores() const;
 
+  void fields(auto& archive) { archive(rows_); }
   bool operator==(const ConfusionMatrix&) const = default;
 
  private:

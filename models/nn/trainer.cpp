@@ -145,6 +145,22 @@ class Classification final : public Task {
 
   void keep() override { history_.confusion = latest_; }
 
+  void visit_state(const StateVisitor& visitor) override {
+    visitor(history_.epochs, training_.loss);
+    history_.confusion.fields(visitor);
+    training_.confusion.fields(visitor);
+  }
+
+  void resumed() override {
+    int number = 0;
+    for (const Epoch& epoch : history_.epochs) {
+      if (options_.on_step) {
+        options_.on_step({++number, specification_.hyper.epochs, 1, 1, epoch.training.loss});
+      }
+      if (options_.on_epoch) options_.on_epoch(epoch);
+    }
+  }
+
   [[nodiscard]] const History& history() const { return history_; }
 
  private:
@@ -198,7 +214,7 @@ Trained train(const Specification& specification, const ImageSet& images,
                                              : initial_parameters(graph, options.seed),
                     hyper.batch, options.threads);
     return fit(learner, task, rebalance(images, split.training), hyper,
-               {options.seed, options.cancel, options.on_step});
+               {options.seed, options.cancel, options.on_step, options.keeper});
   }();
   calibrate(result.best, sample, options.threads);
 

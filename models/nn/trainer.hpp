@@ -20,6 +20,8 @@ struct TrainOptions {
   const std::atomic<bool>* cancel = nullptr;  ///< ends the run, which keeps its best so far
   std::function<void(const Progress&)> on_step;
   std::function<void(const Epoch&)> on_epoch;
+  /// After it has restored a run, the callbacks first hear the end of each earlier epoch.
+  Keeper* keeper = nullptr;
 };
 
 struct Trained {

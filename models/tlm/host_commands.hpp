@@ -34,6 +34,7 @@ struct HostServices {
   InputImage input;         ///< empty if there is none
   Tuner tuner;              ///< empty if there is none
   Reporter reporter;
+  Trainer trainer = nn::train;
 };
 
 class Host {

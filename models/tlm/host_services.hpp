@@ -12,6 +12,7 @@
 
 #include "models/nn/images.hpp"
 #include "models/nn/model.hpp"
+#include "models/nn/trainer.hpp"
 
 namespace synapsex::tlm {
 
@@ -73,6 +74,10 @@ struct TuneRequest {
 /// Returns the winner: its specification, and the weights that the search gave it. After `cancel`
 /// it returns the best so far, whose history.best_epoch is 0 if nothing was trained.
 using Tuner = std::function<nn::Model(const TuneRequest&)>;
+
+/// nn::train, or a function that wraps it.
+using Trainer =
+    std::function<nn::Trained(const nn::Specification&, const nn::ImageSet&, nn::TrainOptions)>;
 
 /// Trained networks by id. All have the same classes.
 using ModelSet = std::map<std::uint32_t, std::shared_ptr<const nn::Model>>;

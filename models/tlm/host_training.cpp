@@ -82,7 +82,7 @@ void Host::train(std::uint32_t id, int epochs, float learning_rate, int batch) {
   const std::string stage = fmt::format("training network {}", id);
   std::string last_score;
   double epochs_done = 0;
-  nn::Trained trained = nn::train(
+  nn::Trained trained = services_.trainer(
       target.specification, images.training,
       {.seed = seed_of(id),
        .threads = options_.threads,

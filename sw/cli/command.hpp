@@ -48,7 +48,8 @@ enum Shared : unsigned {
   kJobs = 16,
   kWaves = 32,  ///< --vcd and --fst
   kAllShared = 63,
-  kRestart = 64,  ///< for a command that resumes
+  kRestart = 64,     ///< for a command that resumes
+  kSaveEvery = 128,  ///< for one that trains
 };
 
 struct Description {

@@ -38,6 +38,12 @@ std::vector<Option> shared_options(unsigned shared, jobs::Settings& settings) {
         .least = 1,
         .most = 512}},
       {kRestart, {"--restart", &settings.restart, "Begin again, rather than resume a stopped run"}},
+      {kSaveEvery,
+       {.name = "--save-every",
+        .value = &settings.save_every,
+        .help = "Time between saves of training's state (default: 5, growing to 300)",
+        .placeholder = "SECONDS",
+        .least = 0.001}},
       {kWaves, {"--vcd", &settings.vcd, "Write the RTL's waveform as VCD", "FILE"}},
       {kWaves, {"--fst", &settings.fst, "Write the RTL's waveform as FST", "FILE"}}};
   std::vector<Option> options;

@@ -7,13 +7,35 @@
 #include "sw/jobs/host_files.hpp"
 #include "sw/jobs/onnx.hpp"
 #include "sw/jobs/resume.hpp"
+#include "sw/jobs/training_keeper.hpp"
 #include "sw/search/tuner.hpp"
 #include "sw/vision/letterbox.hpp"
 
 namespace synapsex::jobs {
+namespace {
+
+/// Weights count by content: an interrupt, or the program itself, changes the model folder.
+void add_training(RunIdentity& identity, const nn::Specification& specification,
+                  const nn::ImageSet& images, const nn::TrainOptions& options) {
+  identity.add(search::TrialTask::Request{specification}, options.seed);
+  for (const nn::ImageSet* set : {&images, options.validation}) {
+    if (set != nullptr)
+      identity.add_contents(set->pixels, set->labels, workers::pack(set->class_names));
+  }
+  if (options.start == nullptr) return;
+  identity.add(options.start->graph.input_zero, options.start->graph.input_scale);
+  for (const nn::FrozenLayer& layer : options.start->layers) {
+    identity.add_contents(layer.weights, layer.bias);
+  }
+}
+
+}  // namespace
 
 struct HostSession::State {
   FolderStorage storage;
+  TrainingKeeper keeper;
+  RunIdentity training;  ///< the program, and each TRAIN_ANN so far
+  bool resumes_training = false;
   std::optional<FolderData> data;
   std::optional<tlm::Host> host;
   std::filesystem::path image;
@@ -28,7 +50,9 @@ struct HostSession::State {
 
 HostSession::HostSession(const Settings& settings, const HostFiles& files, const Observer& observer,
                          Memory& memory, const tlm::TrainingOverrides& overrides)
-    : state_(new State{FolderStorage(settings.model, files, observer)}) {
+    : state_(new State{FolderStorage(settings.model, files, observer),
+                       {settings, observer},
+                       {"train", settings}}) {
   for (const std::filesystem::path& waves : {settings.vcd, settings.fst}) {
     if (data::is_image(waves) || waves.extension() == ".safetensors")
       refuse_to_replace(waves, {waves});
@@ -40,11 +64,21 @@ HostSession::HostSession(const Settings& settings, const HostFiles& files, const
     show({std::string(stage), fraction, std::string(detail)});
   };
   const auto tune = [this, settings, observer](const tlm::TuneRequest& request) {
+    state_->keeper.wait();
     return search::tune(request, [&](const std::string& search) {
       RunIdentity identity("tune", settings);
       identity.add(search);
       return &state_->searches.emplace_back(identity.journal(observer));
     });
+  };
+  const auto train = [this](const nn::Specification& specification, const nn::ImageSet& images,
+                            nn::TrainOptions options) {
+    if (state_->resumes_training) {
+      add_training(state_->training, specification, images, options);
+      state_->keeper.begin(state_->training);
+      options.keeper = &state_->keeper;
+    }
+    return nn::train(specification, images, options);
   };
   state_->host.emplace(
       tlm::HostOptions{isa::configuration(settings.configuration), settings.seed, settings.jobs,
@@ -53,7 +87,8 @@ HostSession::HostSession(const Settings& settings, const HostFiles& files, const
                         data(),
                         [this](const nn::Model& model) { return input_for(model); },
                         tune,
-                        {progress, observer.note}},
+                        {progress, observer.note},
+                        train},
       memory);
 }
 
@@ -68,6 +103,11 @@ npu::HostHandler HostSession::handler() {
 }
 
 tlm::DataSet* HostSession::data() { return state_->data ? &*state_->data : nullptr; }
+
+void HostSession::resume_training(const Image& program) {
+  state_->training.add_code(program);
+  state_->resumes_training = true;
+}
 
 void HostSession::set_image(const std::filesystem::path& image) {
   state_->unsuitable_tensor.clear();
@@ -112,8 +152,9 @@ std::vector<std::uint8_t> HostSession::input_for(const nn::Model& model) {
 const std::string& HostSession::unsuitable_tensor() const { return state_->unsuitable_tensor; }
 
 npu::HostHandler make_host(const Settings& settings, const HostFiles& files,
-                           const Observer& observer, Memory& memory) {
+                           const Observer& observer, Memory& memory, const Image* program) {
   const auto session = std::make_shared<HostSession>(settings, files, observer, memory);
+  if (program != nullptr && !files.data.empty()) session->resume_training(*program);
   session->host().begin();
   return [session](isa::Command command, const isa::Operands& operands) {
     return session->host().execute(command, operands);

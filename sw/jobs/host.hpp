@@ -6,6 +6,7 @@
 #include <string>
 
 #include "models/base/memory.hpp"
+#include "models/image/image.hpp"
 #include "models/npu/device.hpp"
 #include "models/tlm/host_commands.hpp"
 #include "sw/jobs/job.hpp"
@@ -34,6 +35,9 @@ class HostSession {
   /// Null without a data folder.
   tlm::DataSet* data();
 
+  /// Lets the TRAIN_ANN commands of this program go on from where a stopped run of it was.
+  void resume_training(const Image& program);
+
   /// Makes this the image for the runs that follow. Throws InputError if it cannot be read.
   void set_image(const std::filesystem::path& image);
   /// In its place, bytes that the network takes as they are.
@@ -51,8 +55,10 @@ class HostSession {
 /// For one run of a program, after the engine's reset:
 ///   engine.set_host(make_host(settings, files, observer, engine.memory()));
 /// Throws InputError if the image or the data cannot be read. The handler throws InputError too,
-/// and std::runtime_error once it has saved the work that Ctrl-C interrupted.
+/// and std::runtime_error once it has saved the work that Ctrl-C interrupted. Training
+/// resumes only if the program is given.
 npu::HostHandler make_host(const Settings& settings, const HostFiles& files,
-                           const Observer& observer, Memory& memory);
+                           const Observer& observer, Memory& memory,
+                           const Image* program = nullptr);
 
 }  // namespace synapsex::jobs

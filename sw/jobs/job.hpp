@@ -23,6 +23,8 @@ struct Settings {
   std::filesystem::path vcd;
   std::filesystem::path fst;
   bool restart = false;  ///< rather than resume a run that was stopped
+  double save_every =
+      0;  ///< seconds between saves of training's state; 0: to suit the run's length
 
   static int available_cores();
   /// The seed as the NPU's register holds it.

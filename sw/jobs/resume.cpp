@@ -1,5 +1,7 @@
 #include "sw/jobs/resume.hpp"
 
+#include <fmt/core.h>
+
 #include <set>
 
 #include "sw/data/cache.hpp"
@@ -39,14 +41,19 @@ void RunIdentity::add_file(const fs::path& file) {
   add(stamp);
 }
 
-void RunIdentity::add_program(const Image& program, const std::string& prefix) {
-  std::string names = prefix;
-  add(program.entry, program.assembled, prefix);
+void RunIdentity::add_code(const Image& program) {
+  add(program.entry, program.assembled);
   for (const Segment& segment : program.segments) {
     add(segment.address, segment.bytes, segment.zero_bytes, segment.executable);
-    names.append(segment.bytes.begin(), segment.bytes.end());
   }
   for (const SourceFile& source : program.files) add(source.path, source.lines);
+}
+
+void RunIdentity::add_program(const Image& program, const std::string& prefix) {
+  add_code(program);
+  add(prefix);
+  std::string names = prefix;
+  for (const Segment& segment : program.segments) names += chars_of(segment.bytes);
   for (const fs::path& file : weight_files(settings_.model, names)) {
     add(file);
     add_file(file);
@@ -55,8 +62,14 @@ void RunIdentity::add_program(const Image& program, const std::string& prefix) {
 
 workers::JournalOptions RunIdentity::journal(const Observer& observer) const {
   data::remove_unused_cache_files();
-  return {certain_ ? data::cache_folder() : fs::path(), bytes_, settings_.restart,
-          observer.interrupt, observer.note};
+  return {folder(), bytes_, settings_.restart, observer.interrupt, observer.note};
 }
+
+fs::path RunIdentity::cache_file(std::string_view extension) const {
+  if (folder().empty()) return {};
+  return folder() / fmt::format("{:016x}{}", std::hash<std::string>{}(bytes_), extension);
+}
+
+fs::path RunIdentity::folder() const { return certain_ ? data::cache_folder() : fs::path(); }
 
 }  // namespace synapsex::jobs

@@ -151,7 +151,7 @@ class Session {
       result_.outcome = run_from_trigger(watchers.get());
     } else {
       engine().set_console(request_.console);
-      engine().set_host(make_host(settings_, request_.host, observer_, engine().memory()));
+      engine().set_host(make_host(settings_, request_.host, observer_, engine().memory(), &image));
       result_.outcome = request_.gdb_port
                             ? debug(*request_.gdb_port, watchers.get())
                             : machine_->run(observer_, request_.max_cycles, watchers.get());

@@ -31,6 +31,7 @@ TrainResult train(const Settings& settings, const TrainRequest& request, const O
   TrainResult result{request.program.empty() ? choose_program(*session.data(), observer)
                                              : request.program};
   const Image program = load_program({result.program});
+  session.resume_training(program);
   machine.engine().set_host(session.handler());
   machine.engine().set_console({.write = [&](char byte, bool) { result.console += byte; }});
   machine.load(program);

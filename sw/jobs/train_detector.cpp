@@ -9,6 +9,7 @@
 #include "models/nn/checkpoint.hpp"
 #include "sw/jobs/dataset.hpp"
 #include "sw/jobs/detection_report.hpp"
+#include "sw/jobs/training_keeper.hpp"
 #include "sw/report/set_files.hpp"
 #include "sw/vision/examples.hpp"
 #include "sw/vision/network.hpp"
@@ -84,8 +85,21 @@ Data load_data(const TrainDetectorRequest& request, std::uint64_t seed, const Ob
   return data;
 }
 
+void add_examples(RunIdentity& identity, const vision::AnnotatedSet& set,
+                  std::span<const vision::Example> examples) {
+  identity.add(set.class_names, examples.size());
+  for (const auto& [picture, objects] : examples) {
+    std::string boxes;
+    for (const auto& [box, label, crowd] : objects) {
+      boxes += workers::pack(box) + workers::pack(label) + workers::pack(crowd);
+    }
+    identity.add(picture.shape);
+    identity.add_contents(picture.pixels, boxes);
+  }
+}
+
 vision::TrainedDetector learn(const Settings& settings, const TrainDetectorRequest& request,
-                              const Data& data, const Observer& observer) {
+                              const Data& data, TrainingKeeper& keeper, const Observer& observer) {
   const data::Effort effort = file_effort(settings, observer, "reading images");
   const nn::Shape input = vision::choose_input(data.training, request.size, effort);
   nn::Graph graph = vision::detector_graph(
@@ -101,6 +115,12 @@ vision::TrainedDetector learn(const Settings& settings, const TrainDetectorReque
                     100 * small, vision::kStride));
   }
 
+  RunIdentity identity("train-detector", settings);
+  identity.add(input, request.epochs, request.channels, request.learning_rate, request.flips);
+  add_examples(identity, data.training, training);
+  add_examples(identity, data.validation, held_out);
+  keeper.begin(identity);
+
   double map50 = 0;
   const auto on_step = [&](const nn::Progress& at) {
     observer.progress({"training the detector",
@@ -114,7 +134,7 @@ vision::TrainedDetector learn(const Settings& settings, const TrainDetectorReque
        .learning_rate = static_cast<float>(request.learning_rate),
        .flips = request.flips,
        .threads = settings.jobs,
-       .control = {settings.seed, observer.interrupt, on_step},
+       .control = {settings.seed, observer.interrupt, on_step, &keeper},
        .on_epoch = [&](const vision::DetectorEpoch& epoch) { map50 = epoch.map50; }});
 }
 
@@ -161,9 +181,10 @@ TrainDetectorResult train_detector(const Settings& settings, const TrainDetector
                                    const Observer& observer) {
   const Data data = load_data(request, settings.seed, observer);
   require_writable_folder(settings.model, "--model");
+  TrainingKeeper keeper(settings, observer);
   TrainDetectorResult result{.class_names = data.validation.class_names,
                              .held_out = data.validation.images.size(),
-                             .trained = learn(settings, request, data, observer)};
+                             .trained = learn(settings, request, data, keeper, observer)};
   const nn::Fit& fit = result.trained.fit;
   const std::string prefix =
       fmt::format("{}{}", vision::kDetectorPrefix, fit.interrupted ? "-interrupted" : "");

@@ -82,6 +82,14 @@ class Detecting final : public nn::Task {
 
   void keep() override { best = latest_; }
 
+  void visit_state(const nn::StateVisitor& visitor) override {
+    visitor(epochs, seen_, best.map50, best.map, best.objects);
+    best.classes.resize(scored_classes_);
+    for (auto& [objects, ap50, ap, curve] : best.classes) visitor(objects, ap50, ap, curve);
+  }
+
+  void resumed() override { std::ranges::for_each(epochs, options_.on_epoch); }
+
   std::vector<DetectorEpoch> epochs;
   Precision best;
 

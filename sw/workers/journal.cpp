@@ -36,6 +36,14 @@ std::string heading(const JournalOptions& options) {
 
 }  // namespace
 
+std::string cannot_resume_note(std::string_view cause) {
+  return fmt::format("{}, so the work from here on cannot be resumed", cause);
+}
+
+bool is_stopping(const std::atomic<bool>* interrupt) {
+  return std::uncaught_exceptions() > 0 || (interrupt != nullptr && *interrupt);
+}
+
 std::filesystem::path JournalOptions::file() const {
   return folder / fmt::format("{:016x}.journal", std::hash<std::string>{}(heading(*this)));
 }
@@ -62,17 +70,14 @@ Journal::Journal(JournalOptions options) : options_(std::move(options)) {
 
 Journal::~Journal() {
   if (file_ < 0) return;
-  const bool stopped =
-      std::uncaught_exceptions() > 0 || (options_.interrupt != nullptr && *options_.interrupt);
+  const bool stopped = is_stopping(options_.interrupt);
   if (!stopped || !(has_results_ || position_ < size_)) unlink(options_.file().c_str());
   close(file_);
 }
 
 std::optional<std::string> Journal::recall(std::string_view request) {
   std::optional<std::string> result = read(request);
-  if (result && !std::exchange(has_results_, true)) {
-    options_.note("resuming a run that was stopped; --restart would begin it again");
-  }
+  if (result && !std::exchange(has_results_, true)) options_.note(kResumingNote);
   return result;
 }
 
@@ -123,8 +128,7 @@ void Journal::append(std::string_view request, std::string_view result) {
 
 void Journal::give_up(std::string_view cause) {
   writable_ = false;
-  options_.note(fmt::format("{}: {}, so the work from here on cannot be resumed",
-                            options_.file().string(), cause));
+  options_.note(cannot_resume_note(fmt::format("{}: {}", options_.file().string(), cause)));
 }
 
 }  // namespace synapsex::workers

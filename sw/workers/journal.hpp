@@ -17,6 +17,13 @@ namespace synapsex::workers {
 
 inline constexpr std::uint64_t kMaxJournalBytes = std::uint64_t{2} << 30;
 
+inline constexpr std::string_view kResumingNote =
+    "resuming a run that was stopped; --restart would begin it again";
+std::string cannot_resume_note(std::string_view cause);
+
+/// For a destructor: true if an interrupt or an exception is ending the run.
+bool is_stopping(const std::atomic<bool>* interrupt);
+
 struct JournalOptions {
   std::filesystem::path folder;  ///< empty: keep nothing
   /// All that the results depend on, besides the build and the requests themselves.

@@ -120,6 +120,11 @@ class RunningBatchNorm final : public BatchNorm {
 
   void start_as_identity() override { identity_ = true; }
 
+  void visit_state(const StateVisitor& visitor) override {
+    Operation::visit_state(visitor);
+    visitor(running_means_, running_variances_, batches_, identity_);
+  }
+
   void fold_into(std::span<float> weights, std::span<float> bias) const override {
     if (identity_) return;
     const std::size_t depth = weights.size() / bias.size();

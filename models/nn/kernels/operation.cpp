@@ -22,6 +22,16 @@ Lanes* Buffer::hold(std::size_t count) {
   return data();
 }
 
+void Operation::visit_state(const StateVisitor& visitor) {
+  for (Parameter* parameter : {&weights_, &bias_}) {
+    const std::size_t count = parameter->value.size();
+    if (count == 0) continue;
+    for (Buffer* buffer : {&parameter->value, &parameter->mean, &parameter->square}) {
+      visitor.visit(buffer->hold(count), count * sizeof(Lanes));
+    }
+  }
+}
+
 void Operation::assign(Parameter& parameter, std::span<const float> values) {
   parameter.value.hold(ceil_div(values.size(), kLanes));
   std::ranges::copy(values, parameter.value.floats());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/nn/graph.hpp"
+#include "models/nn/keeper.hpp"
 #include "models/nn/kernels/adam.hpp"
 #include "models/nn/team.hpp"
 
@@ -61,6 +62,8 @@ class Operation {
   }
   void set_bias(std::span<const float> bias) { assign(bias_, bias); }
   void get_bias(Field field, std::span<float> bias) const { extract(bias_.*field, bias); }
+  /// All that one step of training leaves for the next.
+  virtual void visit_state(const StateVisitor& visitor);
 
  protected:
   Parameter weights_;

@@ -7,7 +7,8 @@ class Run : public Command {
  public:
   Description describe() override {
     return {"run", "Run an assembly program or an ELF file on the SoC",
-            "synapsex run asm/sum.asm --trace", kAllShared | kRestart, front_.options()};
+            "synapsex run asm/sum.asm --trace", kAllShared | kRestart | kSaveEvery,
+            front_.options()};
   }
 
   int run(Terminal& terminal) override {

@@ -13,7 +13,7 @@ class Train final : public Command {
     return {"train",
             "Train an ensemble on a folder of images",
             "synapsex train fashion --model fashion-model",
-            kAllShared | kRestart,
+            kAllShared | kRestart | kSaveEvery,
             {{"DIR", &request_.data, "A folder for each class, or a train/ that has them"},
              {"--program", &request_.program,
               "In place of asm/training.asm, or asm/photos.asm for colour", "FILE"},

@@ -15,7 +15,7 @@ class TrainDetector final : public Command {
     return {"train-detector",
             "Train an object detector on YOLO or COCO data",
             "synapsex train-detector cells/train --model cell-model",
-            kHardware | kModel | kSeed | kJobs,
+            kHardware | kModel | kSeed | kJobs | kRestart | kSaveEvery,
             {{"DIR", &request_.data, "A folder, a COCO file or a data.yaml"},
              {"--val", &request_.validation,
               "Picks the best epoch (default: DIR's val/, or a tenth of its images)", "DIR"},

@@ -75,6 +75,26 @@ struct Scripted : Task {
   std::vector<int> seen;
 };
 
+/// Takes every offer, and gives back the one chosen.
+struct Recorder : Keeper {
+  bool restore(const State& state) override {
+    if (chosen.empty()) return false;
+    std::size_t at = 0;
+    state({[&](void* data, std::size_t size) {
+      at += chosen.copy(static_cast<char*>(data), size, at);
+    }});
+    CHECK(at == chosen.size());
+    return true;
+  }
+  void offer(const State& state, Moment) override {
+    std::string& bytes = offers.emplace_back();
+    state({[&](void* data, std::size_t size) { bytes.append(static_cast<char*>(data), size); }});
+  }
+
+  std::string chosen;
+  std::vector<std::string> offers;
+};
+
 std::vector<std::uint8_t> warped(const Warp& warp, Shape shape, std::vector<std::uint8_t> image) {
   std::vector<std::uint8_t> out(image.size());
   apply_warp(warp, shape, image, out);
@@ -256,6 +276,37 @@ TEST_CASE("training depends on the seed, and not on the number of threads") {
   const std::string alone = bytes(1, 1);
   for (const int threads : {2, 3, 7}) CHECK(bool{bytes(1, threads) == alone});
   CHECK(bool{bytes(2, 1) != alone});
+}
+
+TEST_CASE("a run goes on from any step to the bytes of a straight one") {
+  const ImageSet images = pattern_images({12, 12, 5}, 60, {6, 4, 3});
+  Specification specification = mixed(images);
+  Hyperparameters& hyper = specification.hyper;
+  hyper.batch = 9;
+  const Model first = train(specification, images).model;
+  hyper.epochs = 30;
+  hyper.min_epochs = hyper.patience = 2;
+  hyper.min_steps = 0;
+  TrainOptions options;
+  SUBCASE("from new weights") {}
+  SUBCASE("from trained ones") { options.start = &first.network; }
+  const Model straight = train(specification, images, options).model;
+  REQUIRE(straight.history.epochs.size() < 30);  // so it has wound down
+
+  Recorder recorder;
+  options.keeper = &recorder;
+  train(specification, images, options);
+  const std::vector<std::string> states = std::move(recorder.offers);
+  REQUIRE(states.size() == 4 * straight.history.epochs.size() + 1);  // 28 samples an epoch
+  for (std::size_t step = 0; step < states.size(); ++step) {
+    CAPTURE(step);
+    recorder.chosen = states[step];
+    recorder.offers.clear();
+    CHECK(bool{encode_checkpoint(train(specification, images, options).model) ==
+               encode_checkpoint(straight)});
+    CHECK(recorder.offers.size() == std::max<std::size_t>(1, states.size() - step - 1));
+  }
+  CHECK(states.end()[-2].size() - states.end()[-6].size() == sizeof(Epoch));
 }
 
 TEST_CASE("training goes on from earlier weights, and validates on a given set") {

@@ -6,6 +6,7 @@
 #include "sw/jobs/detector.hpp"
 #include "sw/jobs/train_detector.hpp"
 #include "tests/support/shell.hpp"
+#include "tests/support/training.hpp"
 
 namespace synapsex {
 namespace {
@@ -188,6 +189,7 @@ TEST_CASE("training is repeatable, and keeps the detector before it") {
   CHECK(second != first);
   CHECK(shell.read("detector-backup.safetensors") == first);
 
+  setenv("XDG_CACHE_HOME", shell.path(".cache").c_str(), 1);
   std::atomic<bool> interrupt = false;
   const jobs::Observer observer{
       .progress = [&](const jobs::Progress& at) { interrupt = at.detail.starts_with("epoch 2"); },
@@ -198,6 +200,43 @@ TEST_CASE("training is repeatable, and keeps the detector before it") {
       "interrupted");
   CHECK(shell.read("detector.safetensors") == second);
   shell.output("synapsex detect train --engine tlm --prefix detector-interrupted");
+}
+
+TEST_CASE("a detector's training that is killed goes on to a straight run's files") {
+  const Shell shell;
+  write_set(shell, "train", 5);
+  testing::check_resumes_after_kill(
+      shell, "synapsex train-detector train --size 32 --channels 16 --epochs 4", 1);
+}
+
+TEST_CASE("an interrupted detector goes on only with the same images, boxes and options") {
+  const Shell shell;
+  write_set(shell, "train", 5);
+  setenv("XDG_CACHE_HOME", shell.path(".cache").c_str(), 1);
+  jobs::TrainDetectorRequest request{
+      .data = shell.path("train"), .epochs = 2, .size = 32, .channels = 16};
+  std::atomic<bool> interrupt = false;
+  int steps = 0;
+  const auto train = [&](int last_step) {
+    steps = 0;
+    interrupt = false;
+    const auto count = [&](const jobs::Progress& at) {
+      if (at.detail.starts_with("epoch")) interrupt = ++steps == last_step;
+    };
+    const jobs::TrainDetectorResult result = jobs::train_detector(
+        {.model = shell.path(), .jobs = 1}, request, {.progress = count, .interrupt = &interrupt});
+    return result.metrics.text() + read_file(result.weights);
+  };
+  CHECK_THROWS_WITH(train(13), "interrupted");  // of 2 epochs of 10 steps
+  int left = 20;
+  SUBCASE("unchanged") { left = 7; }
+  SUBCASE("an image") { shell.output("cp train/images/00.ppm train/images/01.ppm"); }
+  SUBCASE("a box") { shell.output("sed -i '$d' train/labels/02.txt"); }
+  SUBCASE("--rate") { request.learning_rate /= 2; }
+  SUBCASE("--flip") { request.flips = vision::Flips::kBoth; }
+  const std::string again = train(0);
+  CHECK(steps == left);
+  if (left < 20) CHECK(bool{train(0) == again});
 }
 
 TEST_CASE("no image both trains and validates") {

@@ -3,6 +3,7 @@
 #include "sw/jobs/bench.hpp"
 #include "sw/jobs/regress.hpp"
 #include "tests/support/mpirun.hpp"
+#include "tests/support/training.hpp"
 
 using namespace synapsex;
 using namespace synapsex::testing;
@@ -168,4 +169,73 @@ TEST_CASE("a program that is stopped in its second search resumes both, to the s
   CHECK(bool{weights() == straight});
   CHECK(project.notes.find("resuming") != project.notes.rfind("resuming"));
   CHECK(project.output("find .cache -name '*.journal'").empty());
+}
+
+TEST_CASE("a training program that is killed goes on to a straight run's files") {
+  const Project project;
+  project.write("tiny.asm", kTinyProgram);
+  check_resumes_after_kill(project, "synapsex train data --program tiny.asm --epochs 300", 2);
+}
+
+TEST_CASE("interrupted training takes only the steps that were left, unless something changes") {
+  Stoppable project;
+  project.train(kTinyProgram, {.prefix = "start"});
+  std::string program = R"(
+    OP_NEUR LOAD_ALL "start"
+    OP_NEUR TRAIN_ANN 0 4
+    OP_NEUR TRAIN_ANN 5 4
+    OP_NEUR SAVE_ALL
+  )";
+  jobs::TrainRequest request;
+  std::vector<double> positions;
+  request.watch = [&](const tlm::Reading& reading) {
+    if (reading.curve == tlm::Reading::kTrainingLoss) positions.push_back(reading.position);
+  };
+  const auto weights = [&] {
+    positions.clear();
+    project.train(program, request);
+    return project.read("weights_0.safetensors") + project.read("weights_5.safetensors");
+  };
+  project.stop_after(200 + 75, weights);  // an epoch has 50 steps
+  const std::string interrupted = project.read("interrupted_5.safetensors");
+  bool same = false;
+  SUBCASE("unchanged") { same = true; }
+  SUBCASE("--restart") { project.settings.restart = true; }
+  SUBCASE("the seed") { project.settings.seed = 2; }
+  SUBCASE("--epochs") { request.epochs = 5; }
+  SUBCASE("the program") { program += "NOP\n"; }
+  SUBCASE("an image") { project.output("cp -p data/b/0.pgm data/a/0.pgm"); }
+  SUBCASE("a label") { project.output("mv data/a/9.pgm data/b/+.pgm"); }
+  SUBCASE("the first weights") { project.train(kTinyProgram, {.prefix = "start", .epochs = 1}); }
+  SUBCASE("a damaged state") { project.output("truncate -s -1 .cache/synapsex/*.training"); }
+  SUBCASE("another build") {
+    project.output(
+        "for file in .cache/synapsex/*.training; do "
+        "dd if=/dev/zero of=$file bs=1 seek=20 count=8 conv=notrunc; done");
+  }
+  const std::string again = weights();
+  CHECK(project.resumed() == same);
+  if (!same) {
+    CHECK(positions.size() == 2 * 200);
+    return;
+  }
+  REQUIRE(positions.size() == 4 + 1 + 125);  // the curves get each earlier epoch
+  CHECK(std::vector(positions.begin(), positions.begin() + 6) ==
+        std::vector<double>{1, 2, 3, 4, 1, 1 + 26.0 / 50});
+  CHECK(project.output("find .cache -name '*.training*'").empty());
+  CHECK(bool{project.read("interrupted_5.safetensors") == interrupted});
+  CHECK(bool{weights() == again});
+  CHECK(!project.resumed());
+}
+
+TEST_CASE("training whose state cannot be saved says so once, and goes on") {
+  Project project;
+  project.train();
+  const std::string straight = project.read("weights_5.safetensors");
+  project.output("rm -r weights* .cache; touch .cache");
+  project.settings.save_every = 1e-9;
+  project.train();
+  CHECK_CONTAINS(project.notes, "cannot be resumed");
+  CHECK(project.notes.find("cannot be resumed") == project.notes.rfind("cannot be resumed"));
+  CHECK(bool{project.read("weights_5.safetensors") == straight});
 }
