@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr int kCacheVersion = 1;
+constexpr int kCacheVersion = 2;
 constexpr auto kCoarsestTick = 2000ms;  // of a file system's times
 constexpr auto kKeptUnused = std::chrono::days(30);
 

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cmath>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
+#include "colour.hpp"
 #include "container.hpp"
 #include "models/base/random.hpp"
 #include "sw/data/imaging.hpp"
@@ -14,7 +14,6 @@ namespace {
 
 using Format = Container::Format;
 
-constexpr double kDisplayGamma = 2.2;
 constexpr int kLetterSide = 56;
 
 std::runtime_error too_large() {
@@ -54,28 +53,20 @@ cv::Mat to_bytes(const cv::Mat& samples) {
   return bytes;
 }
 
-void apply_gamma(cv::Mat& colour, double gamma) {
-  const double exponent = 1 / (gamma * kDisplayGamma);
-  if (std::abs(exponent - 1) < 0.05) return;  // libpng's threshold
-  cv::Mat_<uchar> table(1, 256);
-  for (int i = 0; i < 256; ++i) table(i) = cvRound(255 * std::pow(i / 255.0, exponent));
-  cv::LUT(colour, table, colour);
-}
-
-/// 8-bit grey or BGR, with any transparency laid over white.
+/// 8-bit grey or BGR in sRGB, with any transparency laid over white.
 cv::Mat flatten(const cv::Mat& samples, const Container& container) {
-  cv::Mat colour = to_bytes(samples);
+  cv::Mat colour = samples;
   cv::Mat alpha;
   if (container.transparent_grey && samples.channels() == 1) {
     alpha = samples != *container.transparent_grey;
   } else if (colour.channels() % 2 == 0) {
     std::vector<cv::Mat> planes;
     cv::split(colour, planes);
-    alpha = planes.back();
+    alpha = to_bytes(planes.back());
     planes.pop_back();
     cv::merge(planes, colour);
   }
-  if (container.gamma) apply_gamma(colour, *container.gamma);
+  colour = to_bytes(to_srgb(colour, container));
   if (alpha.empty()) return colour;
 
   cv::merge(std::vector(colour.channels(), alpha), alpha);

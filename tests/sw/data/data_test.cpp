@@ -47,6 +47,66 @@ std::string with_chunk(std::string png, const std::string& type, const std::stri
   return png.insert(33, big_endian(body.size()) + checked + big_endian(crc));
 }
 
+std::string png_of(const Bytes& values, int channels) {
+  const int width = static_cast<int>(values.size()) / channels;
+  return data::imaging().encode({{1, width, channels}, values}, ".png");
+}
+
+Bytes pixels(const std::string& file) { return data::imaging().decode(file, {}).pixels; }
+
+/// sRGB's, in PNG's units.
+const std::string kRed = big_endian(64'000) + big_endian(33'000);
+const std::string kGreen = big_endian(30'000) + big_endian(60'000);
+
+std::string chromaticities(const std::string& red, const std::string& green) {
+  return big_endian(31'270) + big_endian(32'900) + red + green + big_endian(15'000) +
+         big_endian(6'000);
+}
+
+std::string fixed_point(const std::vector<double>& values) {
+  std::string bytes;
+  for (const double value : values) bytes += big_endian(std::lround(value * 65536));
+  return bytes;
+}
+
+/// A display's profile, as ICC.1 lays it out.
+std::string icc_profile(const std::string& space, const std::map<std::string, std::string>& tags,
+                        std::size_t padding = 0) {
+  std::string header = "\0\0\0\0\4\0\0\0mntr"s + space + "XYZ " + std::string(12, '\0') + "acsp" +
+                       std::string(28, '\0') + fixed_point({0.9642, 1, 0.8249});
+  header.resize(124);
+  std::string table = big_endian(tags.size());
+  std::string bodies(padding, '\0');
+  for (const auto& [name, body] : tags) {
+    table += name + big_endian(132 + 12 * tags.size() + bodies.size()) + big_endian(body.size());
+    bodies += body;
+  }
+  return big_endian(128 + table.size() + bodies.size()) + header + table + bodies;
+}
+
+/// X, Y and Z of red, green and blue, under D50.
+using Primaries = std::array<std::vector<double>, 3>;
+const Primaries kSrgb{{{.4361, .2225, .0139}, {.3851, .7169, .0971}, {.1431, .0606, .7141}}};
+const Primaries kDisplayP3{{{.5151, .2412, -.0011}, {.2920, .6922, .0419}, {.1571, .0666, .7841}}};
+
+/// With sRGB's curve.
+std::string rgb_profile(const Primaries& primaries, std::size_t padding = 0) {
+  std::map<std::string, std::string> tags;
+  for (int i = 0; i < 3; ++i) {
+    tags["rgb"[i] + "XYZ"s] = "XYZ \0\0\0\0"s + fixed_point(primaries[i]);
+    tags["rgb"[i] + "TRC"s] =
+        "para\0\0\0\0\0\3\0\0"s + fixed_point({2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045});
+  }
+  return icc_profile("RGB ", tags, padding);
+}
+
+std::string with_profile(const std::string& png, const std::string& profile) {
+  Bytes stream(compressBound(profile.size()));
+  uLongf size = stream.size();
+  compress(stream.data(), &size, reinterpret_cast<const Bytef*>(profile.data()), profile.size());
+  return with_chunk(png, "iCCP", "name\0\0"s + std::string(stream.data(), stream.data() + size));
+}
+
 std::string exif(int orientation) {
   return "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + char(orientation) + "\0\0\0\0\0\0"s;
 }
@@ -112,11 +172,63 @@ TEST_CASE("the eight EXIF orientations come out upright, in JPEG and in PNG") {
   }
 }
 
-TEST_CASE("a PNG in linear light is brightened for the display") {
+// sRGB stores light L as 12.92 L up to 0.0031, and above that as 1.055 L^(1/2.4) - 0.055.
+TEST_CASE("a PNG in linear light gets the sRGB curve, before its 16 bits become 8") {
+  const std::string linear = big_endian(100'000);
+  CHECK(pixels(with_chunk(png_of({64, 2, 255}, 1), "gAMA", linear)) == Bytes{137, 22, 255});
+  CHECK(pixels(with_chunk(png_of({64, 2, 255}, 3), "gAMA", linear)) == Bytes{137, 22, 255});
   const Shell shell;
-  const std::string png = data::imaging().encode({{1, 1, 1}, {64}}, ".png");
-  shell.write("a.png", with_chunk(png, "gAMA", big_endian(100'000)));
-  CHECK(data::read_image(shell.path("a.png")).pixels == Bytes{136});  // 255 (64/255)^(1/2.2)
+  const std::string deep = shell.output(
+      "echo P3 1 1 65535 100 16448 0 | convert - -strip -define png:exclude-chunk=all PNG48:-");
+  CHECK(pixels(deep) == Bytes{0, 64, 0});
+  CHECK(pixels(with_chunk(deep, "gAMA", linear)) == Bytes{5, 137, 0});
+  const std::string swapped = with_chunk(deep, "cHRM", chromaticities(kGreen, kRed));
+  CHECK(pixels(with_chunk(swapped, "gAMA", linear)) == Bytes{137, 5, 0});
+}
+
+TEST_CASE("a PNG that is sRGB by its chunks, or whose chunks mean nothing, keeps its values") {
+  const Bytes dark{8, 20, 200};
+  const std::string png = png_of(dark, 3);
+  const std::string usual = with_chunk(png, "gAMA", big_endian(45'455));
+  CHECK(pixels(usual) == dark);
+  CHECK(pixels(with_chunk(usual, "cHRM", chromaticities(kRed, kGreen))) == dark);
+  CHECK(pixels(with_chunk(png, "cHRM", chromaticities(kGreen, kRed))) == dark);
+  CHECK(pixels(with_chunk(usual, "cHRM", std::string(32, '\0'))) == dark);
+  CHECK(pixels(with_chunk(usual, "cHRM", chromaticities(kRed, kRed))) == dark);
+  CHECK(pixels(with_chunk(png, "gAMA", big_endian(0))) == dark);
+  CHECK(pixels(with_chunk(with_chunk(png, "gAMA", big_endian(100'000)), "sRGB", {'\0'})) == dark);
+}
+
+TEST_CASE("a Display P3 photograph is converted, in each format that holds a profile") {
+  const Shell shell;
+  // So large that JPEG splits it.
+  shell.write("p3.icc", rgb_profile(kDisplayP3, 70'000));
+  for (const char* format : {"PNG24", "PNG48", "jpg", "tif", "webp"}) {
+    CAPTURE(format);
+    const Bytes shown = pixels(shell.output(
+        fmt::format("convert -size 1x1 'xc:rgb(200,100,50)' -depth 8 -type truecolor -profile "
+                    "p3.icc -quality 100 -define webp:lossless=true {}:-",
+                    format)));
+    // As light it is .5776 .1274 .0319, and the rows that take P3 to sRGB are 1.2249 -.2249 0,
+    // -.0421 1.0421 0 and -.0196 -.0786 1.0983.
+    CHECK(mean_difference(shown, {char(215), 93, 31}) < 0.7);
+  }
+}
+
+TEST_CASE("a grey profile is applied, and one that is sRGB, damaged or for colour is not") {
+  const std::string linear = icc_profile("GRAY", {{"kTRC", "curv" + std::string(8, '\0')}});
+  const std::string grey = png_of({64, 2, 255}, 1);
+  CHECK(pixels(with_profile(grey, linear)) == Bytes{137, 22, 255});
+  CHECK(pixels(with_profile(grey, rgb_profile(kDisplayP3))) == Bytes{64, 2, 255});
+  CHECK(pixels(with_profile(png_of({64, 2, 255}, 3), linear)) == Bytes{64, 2, 255});
+  testing::check_property([] {
+    const auto values = *rc::gen::container<Bytes>(30, rc::gen::arbitrary<std::uint8_t>());
+    const std::string png = png_of(values, 3);
+    RC_ASSERT(pixels(with_profile(png, rgb_profile(kSrgb))) == values);
+    const std::string whole = rgb_profile(kDisplayP3);
+    const std::size_t size = *rc::gen::inRange<std::size_t>(0, whole.size());
+    RC_ASSERT(pixels(with_profile(png, whole.substr(0, size))) == values);
+  });
 }
 
 TEST_CASE("shrinking averages, even while the other side grows, and grey follows Rec. 601") {
@@ -156,6 +268,8 @@ TEST_CASE("an image that cannot be read is named, with the cause") {
                        InputError);
   CHECK_THROWS_WITH_AS(read("GIF89a"), Contains("convert it"), InputError);
   CHECK_THROWS_WITH_AS(read("P5 20000 20000 255\n"), Contains("scale it down"), InputError);
+  CHECK_THROWS_WITH_AS(read(png_of({0}, 1).replace(16, 8, big_endian(16'385) + big_endian(16'384))),
+                       Contains("more than 268435456 pixels"), InputError);
   const std::vector<fs::path> many(4000, "x.png");
   CHECK_THROWS_WITH_AS(data::read_images(many, {1000, 1000, 3}, {}), Contains("limit"), InputError);
 }
