@@ -9,13 +9,13 @@
 
 #include "models/base/error.hpp"
 #include "models/base/files.hpp"
-#include "models/base/text.hpp"
 #include "models/compile/lower.hpp"
 #include "models/compile/quantizer.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/dataset.hpp"
 #include "sw/onnx/exporter.hpp"
 #include "sw/report/saved_set.hpp"
+#include "sw/vision/labels.hpp"
 
 namespace synapsex::jobs {
 namespace {
@@ -116,15 +116,10 @@ std::vector<std::string> read_class_names(const fs::path& path) {
     return data::list_classes(splits.training.empty() ? splits.test : splits.training).class_names;
   }
   const std::string text = read_file(path, kMaxClassFileBytes);
-  if (report::valid_utf8(text) != text || text.find('\0') != std::string::npos) {
+  if (report::valid_utf8(text) != text) {
     throw InputError("{}: it is not UTF-8 text; save it as that", path.string());
   }
-  std::vector<std::string> names;
-  for (const std::string& line : split_lines(text)) {
-    const std::size_t first = line.find_first_not_of(" \t\v\f");
-    if (first == std::string::npos) continue;
-    names.push_back(line.substr(first, line.find_last_not_of(" \t") + 1 - first));
-  }
+  std::vector<std::string> names = vision::parse_list(text, path.string());
   if (names.empty()) throw InputError("{}: it names no class; write one a line", path.string());
   return names;
 }

@@ -94,7 +94,7 @@ Project read_manifest(const fs::path& manifest) {
   const Json json = read_stored_json(manifest, kFormat);
   const auto* prefix = json.find<std::string>("prefix");
   const auto* networks = json.find<Json::Array>("networks");
-  if (prefix == nullptr || networks == nullptr || networks->empty()) {
+  if (prefix == nullptr || prefix->empty() || networks == nullptr || networks->empty()) {
     throw InputError(R"({}: a manifest needs a "prefix" and a list of "networks")",
                      manifest.string());
   }

@@ -68,7 +68,8 @@ class Rows {
 
   template <typename... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
-    throw InputError("{}:{}: {}", name_, line_, fmt::format(cause, std::forward<Args>(args)...));
+    throw InputError("{}:{}: {}{}", name_, line_, fmt::format(cause, std::forward<Args>(args)...),
+                     skipped_a_cell_ ? "; or fill the empty cell between two of its tabs" : "");
   }
 
  private:
@@ -91,6 +92,7 @@ class Rows {
     has_tabbed_header_ |= between == '\t' && line_ == 1;
     const char also = between == ' ' ? '\t' : between;
     fields_.clear();
+    skipped_a_cell_ = false;
     const char* at = left_.begin();
     while (true) {
       const char* const start = at;
@@ -103,7 +105,11 @@ class Rows {
         if (*at == '#' && may_end_in_comment && at[-1] == ' ') break;
       }
       const std::string_view field = trimmed({start, at});
-      if (!field.empty() || between != ' ') fields_.push_back(field);
+      if (!field.empty() || between != ' ') {
+        fields_.push_back(field);
+      } else if (!fields_.empty() && start[-1] == '\t' && at != left_.end() && *at == '\t') {
+        skipped_a_cell_ = true;
+      }
       if (fields_.size() > kMaxColumns) fail("it has more than {} columns", kMaxColumns);
       if (at != left_.end() && *at == '#') at = std::find_if(at, left_.end(), ends_line);
       if (at == left_.end() || ends_line(*at)) break;
@@ -128,7 +134,8 @@ class Rows {
   std::size_t line_ = 0;
   std::vector<std::string_view> fields_;
   bool has_tabbed_header_ =
-      false;  ///< as from a spreadsheet, whose cells may hold spaces or nothing
+      false;                     ///< as from a spreadsheet, whose cells may hold spaces or nothing
+  bool skipped_a_cell_ = false;  ///< in this line, unless its tabs only align the columns
   bool has_points_ = false;
   bool has_decimal_commas_ = false;
 };

@@ -184,14 +184,20 @@ fs::path label_folder(const fs::path& images) {
   return images;
 }
 
+void check_image_count(std::size_t count, const fs::path& place) {
+  if (count <= data::kMaxImages) return;
+  throw InputError("{}: more than {} images; use a part of them", place.string(), data::kMaxImages);
+}
+
 /// The images in a folder, or in a list. A missing one stays, to be reported when it is read.
 std::vector<fs::path> images_of(const fs::path& place, std::vector<fs::path> roots) {
   if (is_folder(place)) return data::list_images(place).files;
   roots.insert(roots.begin(), place.parent_path());
+  std::vector<std::string> lines = parse_list(read_file(place, kMaxImageListBytes), place.string());
+  std::erase_if(lines, [](const std::string& line) { return !data::is_image(line); });
+  check_image_count(lines.size(), place);
   std::vector<fs::path> images;
-  for (const std::string& line : parse_list(read_file(place, kMaxImageListBytes), place.string())) {
-    if (!data::is_image(line)) continue;
-    if (images.size() > data::kMaxImages) break;
+  for (const std::string& line : lines) {
     const fs::path found = locate(line, roots);
     images.push_back(found.empty() ? tidy(roots[0] / portable(line)) : found);
   }
@@ -214,10 +220,7 @@ std::optional<Source> listed_source(const fs::path& yaml, const std::vector<fs::
                        written[at]);
     }
     for (fs::path& image : images_of(places[at], roots)) images.insert(std::move(image));
-    if (images.size() > data::kMaxImages) {
-      throw InputError("{}: more than {} images; use a part of them", places[at].string(),
-                       data::kMaxImages);
-    }
+    check_image_count(images.size(), places[at]);
   }
   Source source{.labels = places.size() == 1 ? places[0] : yaml, .names = yaml};
   std::map<fs::path, fs::path> label_folders;

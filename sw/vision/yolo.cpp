@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "models/base/error.hpp"
 #include "models/base/text.hpp"
+#include "sw/report/json.hpp"
 #include "sw/vision/labels.hpp"
 
 namespace synapsex::vision {
@@ -33,7 +35,8 @@ std::vector<std::string> split_at(std::string_view line, std::string_view separa
   return fields;
 }
 
-float number(std::string field) {
+float number(const std::string& written) {
+  std::string field = written;
   if (field.ends_with(',')) field.pop_back();
   if (field.starts_with('+')) field.erase(0, 1);
   std::ranges::replace(field, ',', '.');
@@ -41,7 +44,7 @@ float number(std::string field) {
   const char* const end = field.data() + field.size();
   const auto [stop, error] = std::from_chars(field.data(), end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value)) {
-    throw InputError("'{:.40}' is not a number; a line is: class x y width height", field);
+    throw InputError("'{:.40}' is not a number; a line is: class x y width height", written);
   }
   return value;
 }
@@ -92,18 +95,28 @@ void check_names(const std::vector<std::string>& names, std::string_view name) {
   if (names.size() > kMaxClasses) {
     throw InputError("{}: it has {} classes, and the limit is {}", name, names.size(), kMaxClasses);
   }
+  for (const std::string& each : names) {
+    if (const std::string shown = report::valid_utf8(each); shown != each) {
+      throw InputError("{}: the class '{:.40}' is not UTF-8; save the file as that", name, shown);
+    }
+  }
 }
 
 /// A list, or a map from each class's number.
-std::vector<std::string> read_names(const YAML::Node& node) {
+std::vector<std::string> read_names(const YAML::Node& node, std::string_view name) {
   if (node.IsSequence()) return node.as<std::vector<std::string>>();
   if (!node.IsMap()) throw YAML::Exception(node.Mark(), "'names' must list the classes");
   std::vector<std::string> names;
+  std::set<int> seen;
   for (const auto& entry : node) {
     const int label = entry.first.as<int>();
     if (label < 0 || label >= kMaxClasses) {
       throw YAML::Exception(entry.first.Mark(),
                             fmt::format("a class's number is from 0 to {}", kMaxClasses - 1));
+    }
+    if (!seen.insert(label).second) {
+      throw InputError("{}:{}: two classes have the number {}", name, entry.first.Mark().line + 1,
+                       label);
     }
     while (std::ssize(names) <= label) names.push_back(std::to_string(names.size()));
     names[label] = entry.second.as<std::string>();
@@ -176,10 +189,15 @@ YoloSettings parse_yolo_settings(std::string_view text, std::string_view name) {
       throw InputError("{}: its labels hold key points; export them as boxes", name);
     }
     const YAML::Node path = root["path"];
-    YoloSettings settings{read_names(root["names"]), path && path.IsScalar() ? path.Scalar() : "",
-                          read_places(root["train"]), read_places(root["val"]),
-                          read_places(root["test"])};
+    YoloSettings settings{read_names(root["names"], name),
+                          path && path.IsScalar() ? path.Scalar() : "", read_places(root["train"]),
+                          read_places(root["val"]), read_places(root["test"])};
     check_names(settings.class_names, name);
+    const int count = static_cast<int>(settings.class_names.size());
+    if (const int stated = root["nc"].as<int>(count); stated != count) {
+      throw InputError("{}: 'nc' is {}, but 'names' has {}; correct one, or add a missing comma",
+                       name, stated, count);
+    }
     return settings;
   } catch (const YAML::Exception& error) {
     throw InputError(

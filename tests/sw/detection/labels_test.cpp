@@ -112,6 +112,17 @@ TEST_CASE("class names come as a list, a map or lines") {
                  "key points");
 }
 
+TEST_CASE("class names that would be misread are refused, with the cause") {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"nc: 3\nnames: [cat dog, owl]", "d: 'nc' is 3, but 'names' has 2"},
+           {"names:\n  0: cat\n  0: dog", "d:3: two classes have the number 0"},
+           {"names: [caf\xE9]", "d: the class 'caf\uFFFD' is not UTF-8"},
+           {"names:\n\t0: cat", "no tabs"}}) {
+    CHECK_CONTAINS(refusal([&, yaml = text] { parse_yolo_settings(yaml, "d"); }), cause);
+  }
+  CHECK_CONTAINS(refusal([] { parse_class_list("caf\xE9\n", "c"); }), "not UTF-8");
+}
+
 TEST_CASE("COCO is mapped by id, and a parent category with no boxes is no class") {
   const Coco read = coco(coco_text(
       annotation("32, 8, 64, 16", R"(, "segmentation": [[1, 2]], "attributes": {"bbox": [5]})") +

@@ -171,6 +171,9 @@ TEST_CASE(
   CHECK_THROWS_WITH_AS(read(head + "1", "../w_0.safetensors"), Contains("outside"), InputError);
   CHECK_THROWS_WITH_AS(read(head + "1", "gone"), Contains("gone"), InputError);
   CHECK_THROWS_WITH_AS(read(std::string(9999, '['), ""), Contains("nested"), InputError);
+  shell.write("p.json", head + R"(1, "prefix": "", "networks": [{}]})");
+  CHECK_THROWS_WITH_AS(report::read_manifest(shell.path("p.json")),
+                       Contains(R"(p.json: a manifest needs a "prefix")"), InputError);
 }
 
 TEST_CASE("JSON is read whole up to its limits, and the last of two equal keys counts") {

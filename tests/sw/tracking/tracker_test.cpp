@@ -342,6 +342,7 @@ TEST_CASE("a malformed line is reported with its file, its number and the cause"
       {"1 0 0 9 9\n2 0 O 9 9\n", "d.txt:2: column 3 is 'O', which is not a number"},
       {"one 0 0 9 9\n", "d.txt:1: column 1 is 'one'"},
       {"1,0,,9,9\n", "d.txt:1: column 3 is ''"},
+      {"1\t\t5\t9\t9\t0.5\n", "or fill the empty cell between two of its tabs"},
       {"1,0,0,9,9,#N/A\n", "d.txt:1: column 6 is '#N/A'"},
       {"1 0 0 nan 9\n", "d.txt:1: column 4 is 'nan'"},
       {"1 0 0 9 9\nthe end\n", "d.txt:2: column 1 is 'the'"},
