@@ -170,6 +170,20 @@ TEST_CASE("bad files and options are named, and nothing is saved") {
   CHECK_FALSE(exists(shell.path("m")));
 }
 
+TEST_CASE("a model, a tensor or a file of class names past its limit is refused") {
+  const Shell shell;
+  shell.write("m.onnx", colour_model());
+  shell.write("wide.npy", numpy_file("(268435457,)", {}));
+  shell.output("truncate -s 1073741825 big.onnx big.pb; truncate -s 1048577 big.txt");
+  const auto refusal = [&](const std::string& arguments) {
+    return failure(shell, "synapsex import " + arguments);
+  };
+  CHECK_CONTAINS(refusal("big.onnx"), "the limit is 1073741824");
+  CHECK_CONTAINS(refusal("m.onnx --calibrate big.pb"), "the limit is 1073741824");
+  CHECK_CONTAINS(refusal("m.onnx --calibrate wide.npy"), "more than 268435456 elements");
+  CHECK_CONTAINS(refusal("m.onnx --classes big.txt"), "the limit is 1048576");
+}
+
 TEST_CASE("ONNX's checker accepts an export of each standard network") {
   for (const char* name : {"ann0", "ann2", "wide"}) {
     CAPTURE(name);

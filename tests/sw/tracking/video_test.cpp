@@ -155,6 +155,13 @@ TEST_SUITE("video" * doctest::skip(!video::available())) {
     }
   }
 
+  TEST_CASE("a frame of more than 8,192 x 8,192 pixels is refused") {
+    const Shell shell;
+    shell.write("big.y4m", "YUV4MPEG2 W8194 H8192 F25:1 C420\nFRAME\n");
+    CHECK_THROWS_WITH_AS(video::open(shell.path("big.y4m")),
+                         doctest::Contains("more than 67108864 pixels"), InputError);
+  }
+
   TEST_CASE("a video that is not finished leaves the earlier one, and no other file") {
     const Shell shell;
     shell.write("a.mp4", "earlier");
