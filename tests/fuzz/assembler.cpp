@@ -82,12 +82,14 @@ void test(std::string_view input) {
   const Image image = image_of(input);
   const auto is_huge = [](const Segment& segment) { return segment.bytes.size() > 1U << 20; };
   if (std::ranges::any_of(image.segments, is_huge)) return;  // copying it only takes time
-  const Image read = assembler::read_elf(assembler::write_elf(image), "program.elf");
+  const std::string file = assembler::write_elf(image);
   const auto same = [](const Segment& a, const Segment& b) {
     return a.address == b.address && a.bytes == b.bytes && a.zero_bytes == b.zero_bytes;
   };
-  require(read.entry == image.entry && std::ranges::equal(read.segments, image.segments, same),
-          "the ELF file holds the program");
+  require_no_refusal("the ELF file holds the program", [&] {
+    const Image read = assembler::read_elf(file, "program.elf");
+    return read.entry == image.entry && std::ranges::equal(read.segments, image.segments, same);
+  });
 }
 
 void mutate(std::string& input, Random& random) {

@@ -38,12 +38,15 @@ std::string imported_checkpoint() {
 }
 
 void test_evolution(std::string_view input) {
-  const auto again = [](std::string_view bytes) {
-    const auto [state, notes] = evolution::parse_checkpoint(bytes, "search");
-    return evolution::encode_checkpoint(state, notes);
+  const auto parse = [](std::string_view bytes) {
+    return evolution::parse_checkpoint(bytes, "search");
   };
-  const std::string saved = again(input);
-  require(again(saved) == saved, "a search that loads can be saved and loaded again");
+  const evolution::Checkpoint first = parse(input);
+  require_no_refusal("a search that loads can be saved and loaded again", [&] {
+    const std::string saved = evolution::encode_checkpoint(first.state, first.notes);
+    const evolution::Checkpoint second = parse(saved);
+    return evolution::encode_checkpoint(second.state, second.notes) == saved;
+  });
 }
 
 /// Changes a word, and then the checksum to match.
@@ -68,8 +71,7 @@ void test_manifest(std::string_view input) {
 
 /// What report::save_set does, without the disk.
 void save(const nn::Model& model) {
-  require(nn::decode_checkpoint(nn::encode_checkpoint(model)).network.graph == model.network.graph,
-          "a checkpoint that loads can be saved and loaded again");
+  require_reloads(model);
   if (model.history.best_epoch == 0) return;
   report::training_figure(model.history, "");
   report::to_json(model.history);

@@ -21,6 +21,13 @@ void require(bool holds, const char* claim) {
   std::abort();
 }
 
+void require_no_refusal(const char* claim, const std::function<bool()>& holds) try {
+  require(holds(), claim);
+} catch (const InputError& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  require(false, claim);
+}
+
 fs::path checkout() { return SYNAPSEX_SOURCE_DIR; }
 
 std::vector<std::string> read_samples(const fs::path& folder, std::string_view extension) {

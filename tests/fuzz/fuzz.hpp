@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,8 @@ void mutate(std::string& input, Random& random);
 
 /// A finding unless `holds`.
 void require(bool holds, const char* claim);
+/// The same for a claim about what we wrote ourselves, where a refusal is a finding too.
+void require_no_refusal(const char* claim, const std::function<bool()>& holds);
 
 /// The contents of the checkout's files with this extension, in or below `folder`.
 std::vector<std::string> read_samples(const std::filesystem::path& folder,

@@ -24,7 +24,8 @@ done: halt
 count: .word 0)";
 
 void check_answer(std::string_view bytes) {
-  if (bytes.size() <= 1) return;  // an acknowledgement
+  // A client may ask for the last answer again before there is one.
+  if (bytes == "+" || bytes == "-" || bytes.empty()) return;
   const std::string_view payload = bytes.substr(1, bytes.size() - 4);
   require(bytes == testing::packet(payload) && payload.find_first_of("$#") == payload.npos &&
               payload.size() <= sim::kMaxPacketBytes,

@@ -52,6 +52,10 @@ void check_objects(const std::vector<vision::Object>& objects, std::size_t class
   }
 }
 
+void check_names(const std::vector<std::string>& names) {
+  require(names.size() <= vision::kMaxClasses, "the classes are within their limit");
+}
+
 void test_detections(std::string_view text, bool online) {
   constexpr std::size_t kMostBoxes = 300;
   std::vector<vision::Sighting> sightings = vision::parse_detections(text, "detections.txt");
@@ -91,13 +95,14 @@ void test(std::string_view input) {
       check_objects(vision::parse_yolo_labels(text, "a.txt", 3, repairs), 3);
       break;
     case kYoloSettings:
-      vision::parse_yolo_settings(text, "data.yaml");
+      check_names(vision::parse_yolo_settings(text, "data.yaml").class_names);
       break;
     case kClassList:
-      vision::parse_class_list(text, "classes.txt");
+      check_names(vision::parse_class_list(text, "classes.txt"));
       break;
     case kCoco: {
       const vision::Coco coco = vision::parse_coco(text, "a.json", repairs);
+      check_names(coco.class_names);
       for (const vision::CocoImage& image : coco.images) {
         check_objects(image.objects, coco.class_names.size());
       }

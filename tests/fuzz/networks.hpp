@@ -3,7 +3,9 @@
 
 #include "models/compile/lower.hpp"
 #include "models/nn/builder.hpp"
+#include "models/nn/checkpoint.hpp"
 #include "models/nn/inference.hpp"
+#include "tests/fuzz/fuzz.hpp"
 
 namespace synapsex::fuzz {
 
@@ -21,6 +23,14 @@ inline std::vector<std::uint8_t> sample_input(const nn::Graph& graph) {
   std::vector<std::uint8_t> bytes(graph.layers.front().shape.size());
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 89 * i;
   return bytes;
+}
+
+inline void require_reloads(const nn::Model& model) {
+  require_no_refusal("a network that is accepted can be saved and loaded again", [&] {
+    const std::string saved = nn::encode_checkpoint(model);
+    const nn::Model loaded = nn::decode_checkpoint(saved);
+    return loaded.network.graph == model.network.graph && nn::encode_checkpoint(loaded) == saved;
+  });
 }
 
 /// Runs it in float, and compiles it for the NPU.

@@ -18,6 +18,10 @@ using onnx::ElementType;
 using testing::Chain;
 
 constexpr double kMostValues = 1 << 12;
+/// Before the bytes of a .pb file.
+constexpr std::string_view kTensorMark = "PB";
+/// A TensorProto: one side, of 2; float32; and 8 raw bytes.
+constexpr std::string_view kTensor = "\x08\x02\x10\x01\x4A\x08????@@@@";
 
 double product(const Dims& dims) {
   double count = 1;
@@ -89,6 +93,28 @@ Chain reshaping() {
   return net.then("Squeeze").then("Dropout").then("Identity");
 }
 
+/// A short protobuf field of bytes.
+std::string field(int number, std::string_view bytes) {
+  return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(bytes.size())}.append(
+      bytes);
+}
+
+/// A Constant with a tensor in it, which we never write. Protobuf joins the two models' graphs.
+std::string with_constant_node() {
+  const std::string attribute = field(1, "value") + field(5, kTensor) + "\xA0\x01\x04";
+  Chain net({1, 2});
+  net.then("MatMul", {weights(net, {2, 2})}).then("Add", {"k"});
+  return field(7, field(1, field(2, "k") + field(4, "Constant") + field(5, attribute))) +
+         net.bytes();
+}
+
+Chain with_external_data() {
+  Chain net({1, 1});
+  const std::string name = net.constant({1, 2}, {});
+  net.document.initializers[name].external = {{"location", "data"}, {"offset", "0"}};
+  return net.then("MatMul", {name});
+}
+
 std::string exported() {
   using enum isa::LayerKeyword;
   nn::Model model{
@@ -110,7 +136,9 @@ void change_list(std::vector<Item>& items, const Item& item, Random& random) {
 }
 
 void change_tensor(onnx::Tensor& tensor, Random& random) {
-  if (random.chance(0.1F)) {
+  if (!tensor.external.empty() && random.chance(0.5F)) {
+    tensor.external["offset"] = std::to_string(edge_number(random));
+  } else if (random.chance(0.1F)) {
     tensor.type = ElementType{random.between(1, 11)};
   } else if (random.chance(0.5F) && !tensor.values.empty()) {
     tensor.values[random.below(tensor.values.size())] = edge_real(random);
@@ -190,7 +218,13 @@ void change_graph(onnx::Document& document, Random& random) {
 }  // namespace
 
 std::vector<std::string> seeds() {
-  return {convolutional().bytes(), quantised().bytes(), reshaping().bytes(), exported(),
+  return {convolutional().bytes(),
+          quantised().bytes(),
+          reshaping().bytes(),
+          exported(),
+          with_constant_node(),
+          with_external_data().bytes(),
+          std::string(kTensorMark).append(kTensor),
           testing::numpy_file("(2, 3)", {1, 2, 3, 4, 5, 6}, "True")};
 }
 
@@ -199,8 +233,12 @@ void test(std::string_view input) {
     onnx::read_tensor(scratch_file("input.npy", input));
     return;
   }
+  if (input.starts_with(kTensorMark)) {
+    onnx::read_tensor(scratch_file("input.pb", input.substr(kTensorMark.size())));
+    return;
+  }
   const std::optional<onnx::Document> document = onnx::codec().parse_model(input);
-  if (!document || is_slow(*document)) return;
+  if (!document || is_slow(*document)) throw InputError("it is not a small model");
   static const std::filesystem::path kFolder = scratch_file("data", "12345678").parent_path();
   onnx::Imported imported = onnx::import_model(*document, {.folder = kFolder});
   const nn::Model& model = imported.model;
@@ -208,17 +246,18 @@ void test(std::string_view input) {
   if (!is_small(model.network.graph)) return;
   imported.calibrate(sample_input(model.network.graph), 1);
   use_network(model);
+  require_reloads(model);
 }
 
 void mutate(std::string& input, Random& random) {
   std::optional<onnx::Document> document = onnx::codec().parse_model(input);
   if (!document || document->nodes.empty() || document->inputs.empty()) {
-    return change_number(input, random);
+    return random.chance(0.5F) ? change_number(input, random) : change_bytes(input);
   }
   try {
     auto& tensors = document->initializers;
     for (auto& [name, tensor] : tensors) {
-      tensor.external.clear();
+      if (!tensor.external.empty()) continue;
       tensor = onnx::unpack(tensor, {});
       if (tensor.type != ElementType::kFloat) {
         for (float& value : tensor.values) value = std::clamp(value, -1e9F, 1e9F);
