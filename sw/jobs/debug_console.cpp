@@ -26,10 +26,14 @@ std::string_view tail(std::string_view text, Extent extent) {
 
 }  // namespace
 
+void DebugConsole::type(std::string_view text) {
+  for (const unsigned char byte : text) input_.push_back(byte);
+}
+
 int DebugConsole::read() {
-  if (read_ == input_.size()) return -1;
-  write(input_[read_]);
-  return static_cast<unsigned char>(input_[read_++]);
+  const int next = can_read() ? input_[read_++] : kEnd;
+  if (next != kEnd) write(static_cast<char>(next));
+  return next;
 }
 
 void DebugConsole::write(char byte) {
@@ -46,13 +50,18 @@ void DebugConsole::rewind() {
 }
 
 void DebugConsole::forget_unread() {
-  const std::size_t line_end = read_ == 0 ? 0 : input_.find('\n', read_ - 1) + 1;
-  input_.resize(std::max(read_, line_end));
-  ended_ = false;
+  const auto within_line = [this](std::size_t at) {
+    return at > 0 && at < input_.size() && input_[at - 1] != '\n' && input_[at - 1] != kEnd;
+  };
+  std::size_t kept = std::max(read_, settled_);
+  while (within_line(kept)) ++kept;
+  input_.resize(kept);
 }
 
 sim::Console DebugConsole::repeater() const {
-  return {.read = [copy = *this]() mutable { return copy.read(); }};
+  DebugConsole copy = *this;
+  copy.rewind();
+  return {.read = [copy]() mutable { return copy.read(); }};
 }
 
 std::optional<std::string> DebugConsole::take_news(bool brief) {

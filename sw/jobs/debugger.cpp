@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::uint64_t kCyclesBetweenCommands = 1 << 15;
 constexpr double kSecondsBetweenStates = 0.04;
-/// After this many cycles with nothing to stop for, the tlm engine takes its fast path.
+/// This far from a pause, with nothing to stop for, the tlm engine takes its fast path.
 constexpr std::uint64_t kWatchedCycles = 1 << 18;
 /// A waveform shows the end of the run.
 constexpr std::uint64_t kWaveCycles = 10'000;
@@ -72,7 +72,9 @@ class Debugger final : sim::Observer {
         make_host(settings, {request.image, request.data, report::latest_prefix(settings.model)},
                   observer, replay_);
     replay_.connect([this, host](isa::Command command, const isa::Operands& operands) {
-      return !recording_ && host(command, operands);
+      if (recording_) return false;
+      console_.settle();  // the answer will be repeated, so the input that led to it must be too
+      return host(command, operands);
     });
     connect_console();
     watcher_.mark(engine_.registers());
@@ -134,6 +136,7 @@ class Debugger final : sim::Observer {
       case DebugCommand::kEndInput:
         return console_.end_input();
       case DebugCommand::kShowMemory:
+        if (cycle() == 0) place_at_reset_ = command.text;
         return watcher_.show_memory(command.text);
       case DebugCommand::kWaves:
         return open_waves(command.text);
@@ -173,9 +176,11 @@ class Debugger final : sim::Observer {
     std::uint64_t cycles = kCyclesBetweenCommands;
     if (goal_ == Goal::kCycle || goal_ == Goal::kFirstFetch) cycles = 1;
     if (goal_ == Goal::kEarlierStop) cycles = std::min(cycles, resumed_at_ - cycle());
-    const bool may_stop = goal_ == Goal::kInstruction || !breakpoints_.empty();
-    const bool watched =
-        watcher_.has_pipeline() || may_stop || cycle() < resumed_at_ + kWatchedCycles;
+    const bool may_stop =
+        goal_ == Goal::kInstruction || (goal_ == Goal::kRun && !breakpoints_.empty());
+    const bool near_a_pause =
+        cycle() < resumed_at_ + kWatchedCycles && resumed_at_ < cycle() + kWatchedCycles;
+    const bool watched = watcher_.has_pipeline() || may_stop || near_a_pause;
     if (!watched) before_call_.reset();
     at_breakpoint_ = false;
     try {
@@ -235,23 +240,23 @@ class Debugger final : sim::Observer {
   }
 
   void open_waves(const std::filesystem::path& folder) {
-    const sim::Statistics so_far = engine_.statistics();
-    if (so_far.instructions == 0) return observer_.note("Run or step the program first");
+    const std::uint64_t instructions = engine_.statistics().instructions;
+    if (instructions == 0) return observer_.note("Run or step the program first");
     recording_ = true;
     try {
       Settings traced = settings_;
       traced.engine = "rtl";
+      std::uint64_t end = cycle();
+      if (!watcher_.has_pipeline()) {
+        // The tlm engine's cycles are estimates, but its instructions are the RTL's.
+        Machine counter(traced);
+        InstructionLimit limit(instructions);
+        end = repeat_on(counter, 0, &limit);
+      }
       traced.vcd = folder / "waves.vcd";
       std::filesystem::create_directories(folder);
-      Machine machine(traced, {.from = so_far.cycles - std::min(so_far.cycles, kWaveCycles)});
-      machine.load(image_);
-      Replay again = replay_;
-      again.rewind(machine.engine());
-      machine.engine().set_console(console_.repeater());
-      // The tlm engine's cycles are estimates, but its instructions are the RTL's.
-      InstructionLimit limit(so_far.instructions);
-      const bool exact = watcher_.has_pipeline();
-      machine.run(observer_, exact ? so_far.cycles : 0, exact ? nullptr : &limit);
+      Machine machine(traced, {.from = end - std::min(end, kWaveCycles)});
+      repeat_on(machine, end, nullptr);
       const sim::Recording& recording = *machine.recording();
       if (recording.cycles > 0) {
         observer_.note(
@@ -263,7 +268,18 @@ class Debugger final : sim::Observer {
     recording_ = false;
   }
 
+  /// The run so far, for that many cycles or until `limit` stops it. Returns the cycles.
+  std::uint64_t repeat_on(Machine& machine, std::uint64_t cycles, sim::Observer* limit) const {
+    machine.load(image_);
+    Replay again = replay_;
+    again.rewind(machine.engine());
+    machine.engine().set_console(console_.repeater());
+    machine.run(observer_, cycles, limit);
+    return machine.engine().statistics().cycles;
+  }
+
   void show() {
+    if (!place_at_reset_.empty()) watcher_.show_memory(std::exchange(place_at_reset_, {}));
     const isa::Registers now = registers();
     DebugState state{.status = status(),
                      .can_go_back = !stops_.empty(),
@@ -330,6 +346,7 @@ class Debugger final : sim::Observer {
   std::uint64_t resumed_at_ = 0;      ///< or, for kEarlierStop, where that is
   std::optional<Outcome> outcome_;
   std::optional<isa::Registers> before_call_;
+  std::string place_at_reset_;  ///< to look up again, since no register held an address then
   Stopwatch since_shown_;
   bool at_breakpoint_ = false;
   bool reading_ = false;

@@ -167,6 +167,44 @@ TEST_CASE("a wait for input shows the program's registers, and going back asks a
   }
 }
 
+TEST_CASE("going back keeps the input that a host command has had, and the end of input") {
+  const std::string read = "li $v0, 12\nsyscall\n";
+  const std::vector hosted =
+      session("tlm", read + "move $t9, $v0\nOP_NEUR CONFIG_ANN 0 SET_SHAPE 8 8 1\nhalt",
+              {{kStep}, {kRun}, {kInput, "A\n"}, {kBack}, {kRun}});
+  CHECK(hosted.back().message == "$t9 = 65, exit code 0");
+
+  const std::vector ended = session("rtl", read + "move $t0, $v0\n" + read + "move $t9, $v0\nhalt",
+                                    {{kBreakpoints, {}, {4}},
+                                     {kRun},
+                                     {kEndInput},
+                                     {kRun},
+                                     {kInput, "B\n"},
+                                     {kBack},
+                                     {kRun},
+                                     {kInput, "C\n"}});
+  REQUIRE(ended.size() == 7);
+  CHECK(ended[4].registers[8].value == ended[1].registers[8].value);
+  CHECK(ended[4].console == "");
+  CHECK(ended[6].message == "$t9 = 67, exit code 0");
+}
+
+TEST_CASE("going back far gives the same state on the tlm engine's fast path") {
+  const std::vector states =
+      session("tlm", "loop: addi $t0, $t0, 1\nblt $t0, 300000, loop\nli $t9, 1\nhalt",
+              {{kBreakpoints, {}, {3}}, {kRun}, {kRun}, {kBack}});
+  REQUIRE(states.size() == 3);
+  CHECK(states[2].registers[8].value == 300'000);
+  CHECK(states[2].statistics.cycles == states[0].statistics.cycles);
+  CHECK(visible(states[2]) == visible(states[0]));
+}
+
+TEST_CASE("memory at $sp can be asked for before the run") {
+  const DebugState end = session("rtl", "halt", {{kShowMemory, "$sp"}, {kRun}}).back();
+  CHECK(end.memory.error == "");
+  CHECK(end.memory.focus == end.registers[29].value);
+}
+
 TEST_CASE("a breakpoint holds on the first line, on a comment, and in each use of a macro") {
   const std::string program = R"(li $t0, 1
       .macro bump
