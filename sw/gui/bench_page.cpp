@@ -63,8 +63,10 @@ class BenchPage final : public Page {
     for (const QString& word : shapes_->text().replace(',', ' ').split(' ', Qt::SkipEmptyParts)) {
       (word[0].isDigit() ? call.request.gemms : call.request.only).push_back(word.toStdString());
     }
+    table_->refresh(0, 0);
+    results_.clear();
+    figure_->update();
     activity_->run("Measuring", call, [this, call](std::vector<sim::Measurement> results) {
-      table_->refresh(0, 0);
       results_ = std::move(results);
       measured_ = call.settings;
       table_->refresh(static_cast<int>(results_.size()), std::size(kBenchHeadings));

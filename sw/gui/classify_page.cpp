@@ -127,6 +127,18 @@ class ClassifyPage final : public Page {
     classify();
   }
 
+  void settings_changed() override { networks_changed(); }
+
+  void networks_changed() override {
+    outdated_ = !file_.isEmpty();
+    if (outdated_ && isVisible()) classify();
+  }
+
+ protected:
+  void showEvent(QShowEvent* /*event*/) override {
+    if (outdated_) classify();
+  }
+
  private:
   [[nodiscard]] std::array<Tile*, 4> tiles() const {
     return {vote_, uncertainty_, cycles_, utilisation_};
@@ -149,15 +161,19 @@ class ClassifyPage final : public Page {
       return role == Qt::DisplayRole ? text("{:.3f}, var {:.4f}", mean, variance) : QVariant();
     };
     table_->heading = [this](int section, Qt::Orientation way, int role) -> QVariant {
+      const std::string& name =
+          names_[way == Qt::Vertical ? order_[section] : columns_[section].label];
+      if (role == Qt::ToolTipRole) return plain_tip(to_qt(name));
       if (role != Qt::DisplayRole) return {};
-      if (way == Qt::Vertical) return to_qt(report::shorten(names_[order_[section]], 20));
-      const jobs::Member& member = columns_[section];
-      return text("{}\nsays {}", section == 0 ? "Ensemble" : fmt::format("Network {}", member.id),
-                  report::shorten(names_[member.label], 14));
+      if (way == Qt::Vertical) return to_qt(report::shorten(name, 20));
+      return text("{}\nsays {}",
+                  section == 0 ? "Ensemble" : fmt::format("Network {}", columns_[section].id),
+                  report::shorten(name, 11));
     };
   }
 
   void classify() {
+    outdated_ = false;
     order_.clear();
     table_->refresh(0, 0);
     seen_->show_pictures({});
@@ -242,6 +258,7 @@ class ClassifyPage final : public Page {
   Table* table_ = new Table("beliefs");
 
   QString file_;
+  bool outdated_ = false;  ///< the answer is of other networks or settings
   std::vector<std::string> names_;
   std::vector<jobs::Member> columns_;  ///< the ensemble, and then each network
   std::vector<int> order_;             ///< the classes, likeliest first

@@ -99,9 +99,11 @@ void Confusion::show_images(int actual, int predicted) {
     if (wanted && call.images.size() < kMostThumbnails) call.images.push_back(image.file);
   }
   const std::size_t count = review_.confusion[actual][predicted];
-  chosen_->setText(text(
-      "{} taken for {}: {}{}", review_.class_names[actual], review_.class_names[predicted], count,
-      count > call.images.size() ? fmt::format(", the first {}", kMostThumbnails) : ""));
+  chosen_->setText(
+      text("{}{} of {} taken for {}",
+           count > call.images.size() ? fmt::format("{} of the ", kMostThumbnails) : "", count,
+           report::shorten(review_.class_names[actual], 16),
+           report::shorten(review_.class_names[predicted], 16)));
   images_->clear();
   previewer_.start(call, {}, [this, call](const jobs::Preview& preview) {
     const QString file = to_qt(call.images[images_->count()].native());

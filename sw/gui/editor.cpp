@@ -15,6 +15,8 @@ namespace {
 
 constexpr int kTabColumns = 8;
 constexpr int kMarkerWidth = 20;
+/// The time that Qt takes to lay out a line grows with the square of its colours.
+constexpr int kColouredColumns = 1000;
 
 /// Of an invalid colour for a token that keeps the text's own.
 QColor token_colour(const Theme& theme, const std::vector<assembler::Token>& line,
@@ -99,14 +101,16 @@ QTextCursor Editor::token_at(const jobs::Problem& problem) const {
   const QTextBlock line = document()->findBlockByNumber(static_cast<int>(problem.line) - 1);
   if (!line.isValid()) return {};
   const std::string bytes = line.text().toStdString();
-  QTextCursor cursor(line);
+  std::string_view found = std::string_view(bytes).substr(0, 0);
   for (const assembler::Token& token : assembler::lex(bytes)) {
     if (token.kind == assembler::TokenKind::kComment) break;
-    const auto start = line.position() + to_qt({bytes.data(), token.place.column - 1}).size();
-    cursor.setPosition(start + to_qt(token.text).size());
-    cursor.setPosition(start, QTextCursor::KeepAnchor);
+    found = token.text;
     if (token.place.column + token.text.size() > problem.column) break;
   }
+  const auto start = line.position() + to_qt({bytes.data(), found.data()}).size();
+  QTextCursor cursor(line);
+  cursor.setPosition(start + to_qt(found).size());
+  cursor.setPosition(start, QTextCursor::KeepAnchor);
   return cursor;
 }
 
@@ -178,7 +182,7 @@ void Editor::for_visible_lines(const std::function<void(QTextBlock&, const QRect
 /// Lines are coloured as they come into view. QSyntaxHighlighter would go through the whole text
 /// when it is opened and when the theme changes.
 void Editor::colour(QTextBlock& line) {
-  const QString source = line.text();
+  const QString source = line.text().left(kColouredColumns);
   const int fingerprint = static_cast<int>(qHash(source, theme_.dark ? 1 : 2) & 0x7FFFFFFF);
   if (line.userState() == fingerprint && !line.layout()->formats().isEmpty()) return;
   line.setUserState(fingerprint);
@@ -265,8 +269,10 @@ bool Editor::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void Editor::resizeEvent(QResizeEvent* event) {
+  const bool cursor_showed = QRect({}, event->oldSize()).contains(cursorRect().topLeft());
   QPlainTextEdit::resizeEvent(event);
   place_gutter();
+  if (cursor_showed) ensureCursorVisible();  // the list of errors may have taken its place
 }
 
 void Editor::changeEvent(QEvent* event) {

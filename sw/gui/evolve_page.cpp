@@ -99,7 +99,7 @@ class EvolvePage final : public Page {
 
   void show_best(const service::Painting& best) {
     fitness_.push_back({static_cast<double>(best.generation), best.fitness});
-    figure_->update();
+    figure_->update_soon();
     painting_->show_pictures({to_image(best.picture)});
     QStringList widths;
     for (const int width : best.widths) widths << QString::number(width);

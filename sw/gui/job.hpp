@@ -5,6 +5,7 @@
 #include <QString>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "sw/service/calls.hpp"
@@ -49,9 +50,11 @@ class Job : public QObject {
 
   template <typename Value>
   static Receiver unpacking(std::function<void(Value)> receive) {
-    return [receive = std::move(receive)](std::string_view bytes) {
-      if (receive) receive(workers::unpack<Value>(bytes));
-    };
+    // Shared, since a receiver is copied for each update, and may hold much.
+    return
+        [shared = std::make_shared<decltype(receive)>(std::move(receive))](std::string_view bytes) {
+          if (*shared) (*shared)(workers::unpack<Value>(bytes));
+        };
   }
 
   void launch(std::string_view name, std::string call, Receiver on_result, Receiver on_update);

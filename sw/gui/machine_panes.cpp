@@ -131,6 +131,7 @@ MemoryPane::MemoryPane(const Theme& theme, Sender send)
     turn->setIcon(icon(step < 0 ? "up" : "down"));
     turn->setToolTip(step < 0 ? "The 4 KiB before these" : "The 4 KiB after these");
     connect(turn, &QToolButton::clicked, this, [this, step] {
+      if (page_.words.empty()) return;
       ask_for(text("{:#x}", page_.base() + step * jobs::MemoryPage::kBytes));
     });
     header->addWidget(turn);

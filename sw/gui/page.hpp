@@ -21,6 +21,8 @@ struct Workspace {
   Theme theme;
   /// Turns to a page, and has it open the file unless that is empty.
   std::function<void(PageIndex, const QString& file)> show;
+  /// Tells every page that the model folder may hold other networks now.
+  std::function<void()> networks_changed;
 };
 
 class Page : public QWidget {
@@ -29,6 +31,7 @@ class Page : public QWidget {
   virtual void open(const QString& /*file*/) {}
   /// The engine, the configuration or the model folder.
   virtual void settings_changed() {}
+  virtual void networks_changed() {}
   /// Asks the user, if closing would lose something.
   virtual bool may_close() { return true; }
 

@@ -16,6 +16,7 @@ ProblemList::ProblemList(Editor& editor, const std::filesystem::path& worker)
     : editor_(editor), checker_(worker) {
   setObjectName("problems");
   setFrameShape(QFrame::NoFrame);
+  setTextElideMode(Qt::ElideMiddle);
   setIconSize({18, 12});
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {

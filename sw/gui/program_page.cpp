@@ -23,6 +23,7 @@ using jobs::DebugCommand;
 using jobs::DebugState;
 
 constexpr int kMillisecondsBeforeCheck = 200;
+constexpr int kLongestTitle = 48;
 constexpr const char* kReady =
     "Ready. Run the program, or step through it an instruction or a cycle at a time.";
 
@@ -222,10 +223,13 @@ class ProgramPage final : public Page {
   void connect_session() {
     session_.on_note = [this](const QString& note) { message_->say(note); };
     session_.on_progress = [this](const jobs::Progress& progress) {
-      on_host_ = true;
+      on_host_ = used_host_ = true;
+      status_ = DebugState::kRunning;  // a step, too, can start hours of training
       message_->say(text("Running: {}, {}", progress.stage, progress.detail));
+      update_actions();
     };
     session_.on_end = [this](const QString& error) {
+      if (executing()) message_->say("Stopped.", Banner::kWarning);
       on_host_ = false;
       status_.reset();
       if (!error.isEmpty()) message_->say(document_.shortened(error), Banner::kError);
@@ -234,9 +238,9 @@ class ProgramPage final : public Page {
   }
 
   void show_name() {
-    const bool modified = editor_->document()->isModified();
-    source_->title->setText(document_.name() + (modified ? " •" : ""));
-    window()->setWindowTitle(source_->title->text() + " – SynapseX");
+    const QString mark = editor_->document()->isModified() ? " •" : "";
+    source_->title->setText(shortened(document_.name(), kLongestTitle) + mark);
+    window()->setWindowTitle(document_.name() + mark + " – SynapseX");
   }
 
   void set_input(QString& input, const QString& chosen) {
@@ -318,7 +322,12 @@ class ProgramPage final : public Page {
     counts_->setText(text("{} instructions in {}{} cycles", grouped(state.statistics.instructions),
                           estimated ? "about " : "", grouped(state.statistics.cycles)));
     tell(state);
+    if (stale_ && !executing()) {
+      message_->say("This run began before your last change. " + message_->text(),
+                    Banner::kWarning);
+    }
     update_actions();
+    if (!executing() && std::exchange(used_host_, false)) workspace_.networks_changed();
   }
 
   void tell(const DebugState& state) {
@@ -385,6 +394,7 @@ class ProgramPage final : public Page {
   std::optional<DebugState::Status> status_;  ///< none without a session
   bool stale_ = false;                        ///< the session is not of this text or these settings
   bool on_host_ = false;
+  bool used_host_ = false;  ///< since the last pause
   bool can_go_back_ = false;
 };
 

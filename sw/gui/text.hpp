@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "sw/report/svg.hpp"
+
 namespace synapsex::gui {
 
 inline QString to_qt(std::string_view text) {
@@ -24,6 +26,11 @@ QString text(fmt::format_string<Args...> format, Args&&... args) {
 /// 1,234,567
 inline std::string grouped(std::uint64_t number) {
   return QLocale(QLocale::English).toString(qulonglong{number}).toStdString();
+}
+
+/// With an ellipsis for its middle, if it is longer.
+inline QString shortened(const QString& text, std::size_t characters) {
+  return to_qt(report::shorten(text.toStdString(), characters));
 }
 
 /// A tool tip that shows `plain` as it is. Qt would take "<b>" in a file's name for markup.

@@ -19,6 +19,16 @@ namespace {
 constexpr int kSampleImagesPerClass = 300;
 constexpr int kMostEpochs = 100'000;
 constexpr int kMostLogLines = 1000;
+constexpr int kLongestName = 40;
+
+/// Results stay while other folders are chosen, so they say which are theirs.
+std::string origin(const jobs::Settings& settings, const std::filesystem::path& data) {
+  const auto name = [](const std::filesystem::path& folder) {
+    return report::shorten(
+        QDir(QDir(to_qt(folder.native())).absolutePath()).dirName().toStdString(), kLongestName);
+  };
+  return fmt::format("from {}, with the networks in {}", name(data), name(settings.model));
+}
 
 class TrainPage final : public Page {
  public:
@@ -39,9 +49,11 @@ class TrainPage final : public Page {
     QHBoxLayout* controls = row({folder_, browse_, samples_, label("Networks"), networks_,
                                  label("Epochs"), epochs_, tune_, train_, test_, export_});
     controls->setStretch(0, 1);
+    auto* learning = new Pane("Learning curves", figure_);
+    learning->header->addWidget(trained_, 1);
     arrange(controls, activity_,
             splitter("train", Qt::Vertical,
-                     {{new Pane("Learning curves", figure_), 47},
+                     {{learning, 47},
                       {splitter("results", Qt::Horizontal,
                                 {{confusion_.matrix_pane, 43},
                                  {confusion_.images_pane, 32},
@@ -129,6 +141,7 @@ class TrainPage final : public Page {
       return activity_->message->say(error.what(), Banner::kError);
     }
     curves_ = {};
+    trained_->setText(to_qt(origin(call.settings, call.data)));
     figure_->update();
     log_->clear();
     confusion_.show_review({});
@@ -136,25 +149,26 @@ class TrainPage final : public Page {
         "Reading the images", call,
         [this, call](const std::string& prefix) {
           log_->appendPlainText(text("saved as {}_*", (call.settings.model / prefix).string()));
+          workspace_.networks_changed();
           if (!activity_->job.cancelled()) test({call.settings, call.data});
         },
         [this](const tlm::Reading& reading) {
           curves_.add(reading);
-          figure_->update();
+          figure_->update_soon();
         });
     training_ = true;
   }
 
   void test(const service::Review& call) {
     confusion_.show_review({});
-    activity_->run("Testing", call, [this](jobs::Review review) {
+    activity_->run("Testing", call, [this, call](jobs::Review review) {
       activity_->message->say(
-          text("Accuracy {:.1f}% and F1 {:.3f} on {} {}", 100 * review.scores.accuracy,
-               review.scores.f1, grouped(review.scores.count),
-               review.held_out
-                   ? "test images."
-                   : "images. The folder has no test/, so these are the training images "
-                     "and the scores are optimistic."),
+          text("Accuracy {:.1f}% and F1 {:.3f} on {} {}images {}.{}", 100 * review.scores.accuracy,
+               review.scores.f1, grouped(review.scores.count), review.held_out ? "test " : "",
+               origin(call.settings, call.data),
+               review.held_out ? ""
+                               : " The folder has no test/, so these are the training images "
+                                 "and the scores are optimistic."),
           review.held_out ? Banner::kGood : Banner::kWarning);
       confusion_.show_review(std::move(review));
     });
@@ -190,6 +204,7 @@ class TrainPage final : public Page {
   });
   QPushButton* export_ = button("Export…", "export", [this] { export_project(); });
   Figure* figure_ = new Figure(workspace_.theme, "curves", 20);
+  Caption* trained_ = new Caption("trained");
   QPlainTextEdit* log_ = new QPlainTextEdit;
   Confusion confusion_{workspace_};
   jobs::Curves curves_;

@@ -4,6 +4,7 @@
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QStyle>
 #include <QSvgRenderer>
 
@@ -109,8 +110,9 @@ Caption::Caption(const char* name) {
 }
 
 void Caption::paintEvent(QPaintEvent* /*event*/) {
-  QPainter(this).drawText(rect(), static_cast<int>(alignment() | Qt::AlignVCenter),
-                          fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+  const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, width());
+  QPainter(this).drawText(rect(), static_cast<int>(alignment() | Qt::AlignVCenter), shown);
+  setToolTip(shown == text() ? "" : plain_tip(text()));
 }
 
 Banner::Banner(const char* name) {
@@ -126,7 +128,10 @@ void Banner::say(const QString& text, Tone tone) {
   constexpr int kMostLines = 4;
   constexpr int kMostCharacters = 600;
   constexpr const char* kTones[] = {"plain", "good", "warning", "error"};
-  setText(text.left(kMostCharacters).section('\n', 0, kMostLines - 1).trimmed());
+  // A label breaks lines at spaces and slashes, and cuts off a word that is wider than itself.
+  static const QRegularExpression long_word(R"(([^\s/]{40})[^\s/]{20,}([^\s/]{40}))");
+  const QString lines = text.section('\n', 0, kMostLines - 1).trimmed();
+  setText(shortened(lines, kMostCharacters).replace(long_word, "\\1…\\2"));
   if (property("tone") == kTones[tone]) return;
   setProperty("tone", kTones[tone]);
   style()->unpolish(this);
@@ -191,8 +196,16 @@ void Table::paintEvent(QPaintEvent* event) {
 
 Figure::Figure(const Theme& theme, const char* name, double heading)
     : theme_(theme), heading_(heading) {
+  constexpr int kMillisecondsBetweenPaints = 250;
   setObjectName(name);
   setMinimumSize(320, 150);
+  next_paint_.setSingleShot(true);
+  next_paint_.setInterval(kMillisecondsBetweenPaints);
+  connect(&next_paint_, &QTimer::timeout, this, [this] { update(); });
+}
+
+void Figure::update_soon() {
+  if (!next_paint_.isActive()) next_paint_.start();
 }
 
 void Figure::paintEvent(QPaintEvent* /*event*/) {

@@ -9,6 +9,7 @@
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTableView>
+#include <QTimer>
 #include <functional>
 #include <initializer_list>
 #include <string>
@@ -47,7 +48,8 @@ class Pane : public QFrame {
   explicit Pane(const QString& name, QWidget* content = nullptr);
 };
 
-/// One line that is cut short with an ellipsis, rather than widen its window.
+/// One line that is cut short with an ellipsis, rather than widen its window. Its tool tip
+/// then has the whole.
 class Caption : public QLabel {
  public:
   explicit Caption(const char* name = "");
@@ -92,6 +94,8 @@ class Figure : public QWidget {
 
   /// `heading` is the height of the figure's title and legend, in its own points.
   Figure(const Theme& theme, const char* name, double heading);
+  /// For figures that arrive all the time: drawing each would take a core from the job.
+  void update_soon();
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -99,6 +103,7 @@ class Figure : public QWidget {
  private:
   const Theme& theme_;
   double heading_;
+  QTimer next_paint_;
 };
 
 /// As large as fits. Enlarged pixels stay sharp, since they are what a network works with.

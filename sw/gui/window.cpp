@@ -46,6 +46,9 @@ class Window final : public QMainWindow {
       : workspace_{settings, worker} {
     workspace_.settings.model = std::filesystem::absolute(settings.model).lexically_normal();
     workspace_.show = std::bind_front(&Window::show_page, this);
+    workspace_.networks_changed = [this] {
+      for (int index = 0; index < pages_->count(); ++index) page(index).networks_changed();
+    };
     set_theme(remembered_.value("theme") != "light");
     setWindowIcon(icon("chip"));
     setAcceptDrops(true);
@@ -211,6 +214,7 @@ class Window final : public QMainWindow {
     browser->setWindowFlag(Qt::Window);
     browser->setAttribute(Qt::WA_DeleteOnClose);
     browser->setWindowTitle("SynapseX manual");
+    browser->setOpenExternalLinks(true);
     browser->resize(900, 640);
     browser->document()->setDocumentMargin(16);
     connect(browser, &QTextBrowser::sourceChanged, this,

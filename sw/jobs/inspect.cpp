@@ -21,7 +21,7 @@ Preview preview(const fs::path& image, int side) {
   for (int* length : {&shape.height, &shape.width}) {
     *length = std::max<int>(1, std::int64_t{*length} * side / longer);
   }
-  return {data::read_image(image, shape)};
+  return {data::imaging().resize(picture, shape)};
 }
 
 Inspection inspect(const Settings& settings, const fs::path& image, std::uint32_t passes,

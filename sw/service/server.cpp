@@ -120,7 +120,9 @@ class Server {
                                      .epochs = call.epochs,
                                      .tune = call.tune,
                                      .watch = watch};
-    return jobs::train(call.settings, request, observer_).prefix;
+    const jobs::TrainResult result = jobs::train(call.settings, request, observer_);
+    if (!result.console.empty()) observer_.note(result.console);
+    return result.prefix;
   }
 
   Review::Result run(const Review& call) {

@@ -64,18 +64,6 @@ report::Json json_of(const Driver& user, const std::string& command) {
   return report::Json::read(user.path(".result"));
 }
 
-/// GTKWave's place is taken by a script that notes its arguments.
-void mock_gtkwave(const Driver& user) {
-  user.write("gtkwave", "#!/bin/sh\necho \"$@\" > \"$0.part\" && mv \"$0.part\" \"$0.log\"\n");
-  user.output("chmod +x gtkwave");
-  qputenv("PATH", user.path().c_str() + (':' + qgetenv("PATH")));
-}
-
-void type_number(const Driver& user, const char* box, const char* number) {
-  user.press(box, Qt::Key_A, Qt::ControlModifier);
-  user.type(box, QString(number) + '\n');
-}
-
 TEST_CASE("an error is marked as it is typed, and the program runs once it is fixed") {
   Driver user;
   auto& editor = user.find<gui::Editor>("editor");
@@ -105,6 +93,16 @@ TEST_CASE("an error is marked as it is typed, and the program runs once it is fi
   user.type("find_text", "\n");
   CHECK(editor.textCursor().blockNumber() == 0);
   CHECK(editor.textCursor().selectedText() == "$t0");
+}
+
+TEST_CASE("the list of errors does not cover the line that is being typed") {
+  Driver user;
+  const auto& editor = user.find<gui::Editor>("editor");
+  user.click("new");
+  user.type("editor", QString("\n").repeated(40) + "wrong");
+  user.wait_until([&] { return user.find<QWidget>("problems").isVisible(); });
+  Driver::wait(10);  // for the layout
+  CHECK(editor.viewport()->rect().contains(editor.cursorRect()));
 }
 
 TEST_CASE("breakpoints and steps work on each engine, and mark what changed") {
@@ -143,7 +141,7 @@ TEST_CASE("breakpoints and steps work on each engine, and mark what changed") {
 
 TEST_CASE("cycle steps fill the pipeline, and the run opens in GTKWave") {
   Driver user;
-  mock_gtkwave(user);
+  user.mock_gtkwave();
   user.click("pipeline.asm");
   const auto& view = user.find<gui::PipelineView>("pipeline");
   for (const int stage : {sim::kDecode, sim::kExecute, sim::kMemory, sim::kWriteBack}) {
@@ -156,8 +154,7 @@ TEST_CASE("cycle steps fill the pipeline, and the run opens in GTKWave") {
   CHECK(user.cell("memory", 1, 1) == "0x8d090000");
   CHECK(user.cell("memory", 1, 2, Qt::BackgroundRole).isValid());
   user.choose("memory_format", "Hex");
-  user.press("memory_place", Qt::Key_A, Qt::ControlModifier);
-  user.type("memory_place", "dott\n");
+  user.fill("memory_place", "dott");
   user.wait_until([&] { return contains(user.text("memory_error"), "did you mean 'dot'"); });
 
   user.click("run");
@@ -169,6 +166,51 @@ TEST_CASE("cycle steps fill the pipeline, and the run opens in GTKWave") {
   user.wait_until([&] { return exists(user.path("gtkwave.log")); });
   CHECK_CONTAINS(user.read("gtkwave.log"), "pipeline.gtkw");
   CHECK_CONTAINS(user.read(".cache/synapsex/waves/waves.vcd"), "x_pc_q");
+}
+
+TEST_CASE("a waveform is the end of the run that had the input, whichever engine ran it") {
+  Driver user;
+  user.mock_gtkwave();
+  user.edit(
+      "li $v0, 5\nsyscall\nmove $t0, $v0\n"
+      "again: OP_NEUR MATMUL 0x40002000 0x40001000 0x40000000 9 33 17\n"
+      "addi $t0, $t0, -1\nbgtz $t0, again\nhalt\n");
+  const std::uint64_t cycles =
+      *json_of(user, "echo 60 | synapsex run program.asm").find<std::uint64_t>("cycles");
+  for (const char* engine : {"rtl", "tlm"}) {
+    CAPTURE(engine);
+    user.choose("engine", engine);
+    user.click("run");
+    user.wait_for_message("waiting for input");
+    user.type("console_input", "60\n");
+    user.wait_for_message("Finished");
+    user.click("waves");
+    user.wait_until([&] { return !contains(user.text("message"), "Recording"); });
+    REQUIRE(contains(user.text("message"), "GTKWave is opening"));
+    const std::string vcd = user.read(".cache/synapsex/waves/waves.vcd");
+    const std::uint64_t first = std::stoull(vcd.substr(vcd.find("\n#") + 2)) / 10;
+    const std::uint64_t last = std::stoull(vcd.substr(vcd.rfind("\n#") + 2)) / 10;
+    CHECK(last - first == 10'000);
+    CHECK(cycles - last < 5);  // the halt takes some after the last instruction
+  }
+}
+
+TEST_CASE("a run that was edited under way says so, and an error far along a line is marked") {
+  Driver user;
+  user.edit("li $v0, 5\nsyscall\nmove $t9, $v0\nhalt\n.data\n.byte 0" +
+            QString(", 1").repeated(2000).toStdString() + ", wrong, 2");
+  auto& editor = user.find<gui::Editor>("editor");
+  user.wait_until([&] { return user.find<QWidget>("problems").isVisible(); });
+  CHECK(editor.extraSelections().back().cursor.selectedText() == "wrong");
+
+  user.click_at(*user.find<QListWidget>("problems").viewport(), {30, 5});
+  user.type("editor", "3");
+  user.click("run");
+  user.wait_for_message("waiting for input");
+  user.type("editor", "4");
+  user.type("console_input", "7\n");
+  user.wait_for_message("Finished: $t9 = 7");
+  CHECK_CONTAINS(user.text("message"), "before your last change");
 }
 
 TEST_CASE("the console takes input, an endless loop stops, and a fault is a message") {
@@ -293,7 +335,7 @@ TEST_CASE("evolve paints, is cancelled, and continues") {
   write_images(user);
   user.click("evolve");
   user.drop("data/test/a/stray.pgm");
-  type_number(user, "size", "8");
+  user.fill("size", "8");
   user.click("start_evolving");
   user.wait_for_message("evolved-stray-1");
   CHECK_CONTAINS(user.text("standing"), "fitness 1.000");
@@ -303,7 +345,7 @@ TEST_CASE("evolve paints, is cancelled, and continues") {
 
   user.output("convert -seed 1 -size 64x64 xc: +noise Random noise.png");
   user.drop("noise.png");
-  type_number(user, "size", "64");
+  user.fill("size", "64");
   for (const char* start : {"start_evolving", "resume"}) {
     const std::string before = user.text("standing");
     user.click(start);
@@ -355,14 +397,14 @@ TEST_CASE("a job that crashes, hangs or cannot start leaves the window at work")
 TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   Driver user;
   write_images(user);
-  user.write("tiny.asm", kTinyNetworks);
+  user.write("tiny.asm", std::string(kTinyNetworks) + "li $a0, 4711\nli $v0, 1\nsyscall\n");
   user.drop("data/test/a/0.pgm");
   user.wait_for_message("train some first");
 
   user.drop("data");
   const auto& curves = user.find<gui::Figure>("curves");
-  user.answer(user.path("tiny.asm").c_str(), [&] { user.choose("networks", "My program…"); });
-  type_number(user, "epochs", "100000");
+  user.choose_program("tiny.asm");
+  user.fill("epochs", "100000");
   user.click("start_training");
   user.wait_until([&] { return contains(curves.draw({900, 200}), "network 0"); });
   user.answer("No", [&] { CHECK(!user.window->close()); });
@@ -370,11 +412,13 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   user.wait_for_message("Cancelled");
   CHECK(!exists(user.path("weights_0.safetensors")));
 
-  type_number(user, "epochs", "3");
+  user.fill("epochs", "3");
   user.click("tune");
   user.click("start_training");
   user.wait_for_message("Accuracy 85.7%");
   CHECK_CONTAINS(curves.draw({900, 200}), "Best F1 of the search");
+  CHECK_CONTAINS(user.text("message"), "7 test images from data, with the networks in");
+  CHECK_CONTAINS(user.text("log"), "4711");
   CHECK(user.cell("confusion", 0, 0) == "3");
   CHECK(user.cell("confusion", 1, 0) == "1");
   CHECK(user.cell("confusion", 1, 1) == "3");
@@ -388,9 +432,14 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   user.wait_until([&] { return images.count() == 3; });
   user.click_cell("confusion", 1, 0);
   user.wait_until([&] { return images.count() == 1; });
-  CHECK(user.text("chosen_cell") == "a taken for <b>: 1");
+  CHECK(user.text("chosen_cell") == "1 of a taken for <b>");
   CHECK(images.item(0)->toolTip().contains("stray.pgm"));
 
+  user.click("classify");
+  user.wait_for_message("0.pgm is ");  // which had no networks then
+  user.choose("engine", "tlm");
+  user.wait_until([&] { return contains(user.text("cycles"), "about"); });
+  user.choose("engine", "rtl");
   user.drop("data/test/a/stray.pgm");
   user.wait_for_message("stray.pgm is <b>");
   const report::Json answer = json_of(user, "synapsex classify data/test/a/stray.pgm");
@@ -404,7 +453,7 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
   CHECK(qGray(seen.pixel(0, 0)) == 29);
   CHECK(qGray(seen.pixel(7, 7)) == 209);
 
-  mock_gtkwave(user);
+  user.mock_gtkwave();
   user.click("classify_waves");
   user.wait_until([&] { return exists(user.path("gtkwave.log")); });
   CHECK_CONTAINS(user.read("gtkwave.log"), "npu.gtkw");
@@ -417,7 +466,7 @@ TEST_CASE("train, cancel, train again, look at a cell, classify and export") {
 TEST_CASE("the editor's program trains and classifies, and going back does not train again") {
   Driver user;
   write_images(user);
-  mock_gtkwave(user);
+  user.mock_gtkwave();
   user.edit(std::string(kTinyNetworks) + "OP_NEUR INFER_ANN 0\n");
   user.click("run");
   user.wait_for_message("choose a data folder under Inputs");
@@ -441,7 +490,15 @@ TEST_CASE("the editor's program trains and classifies, and going back does not t
 
   user.edit(QString::fromUtf8(kTinyNetworks).replace("0 3 0.01", "0 100000 0.01").toStdString(),
             "long.asm");
+  user.click_line_number(6);
   user.click("run");
+  user.wait_for_message("Breakpoint at line 6");
+  while (!contains(user.text("message"), "Running")) {
+    const std::string before = user.text("counts");
+    user.click("step");
+    user.wait_until(
+        [&] { return user.text("counts") != before || contains(user.text("message"), "Running"); });
+  }
   user.wait_for_message("training network 0");
   user.click("stop");
   user.wait_for_message("interrupted");

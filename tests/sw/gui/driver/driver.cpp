@@ -95,6 +95,11 @@ void Driver::type(const char* name, const QString& keys) const {
   }
 }
 
+void Driver::fill(const char* name, const QString& keys) const {
+  press(name, Qt::Key_A, Qt::ControlModifier);
+  type(name, keys + '\n');
+}
+
 void Driver::press(const char* name, Qt::Key key, Qt::KeyboardModifiers modifiers) const {
   QTest::keyClick(&find<QWidget>(name), key, modifiers);
 }
@@ -103,6 +108,11 @@ void Driver::choose(const char* box, const QString& item) const {
   const auto& choices = find<QComboBox>(box);
   const int distance = choices.findText(item) - choices.currentIndex();
   for (int i = 0; i < std::abs(distance); ++i) press(box, distance > 0 ? Qt::Key_Down : Qt::Key_Up);
+}
+
+void Driver::choose_program(const std::filesystem::path& file) const {
+  choose("networks", "Wide");  // the one before it
+  answer(path(file).c_str(), [this] { choose("networks", "My program…"); });
 }
 
 void Driver::drop(const std::filesystem::path& file) const {
@@ -143,6 +153,12 @@ void Driver::answer(const QString& reply, const std::function<void()>& act) cons
   act();
   if (!asked) throw std::runtime_error("no dialog took the answer " + reply.toStdString());
   window->activateWindow();
+}
+
+void Driver::mock_gtkwave() const {
+  write("gtkwave", "#!/bin/sh\necho \"$@\" > \"$0.part\" && mv \"$0.part\" \"$0.log\"\n");
+  output("chmod +x gtkwave");
+  qputenv("PATH", path().c_str() + (':' + qgetenv("PATH")));
 }
 
 void Driver::wait(int milliseconds) {

@@ -43,14 +43,21 @@ class Driver : public Shell {
   void click_line_number(int line) const;
   /// '\n' is Enter.
   void type(const char* name, const QString& keys) const;
+  /// Types over what a field holds, and presses Enter.
+  void fill(const char* name, const QString& keys) const;
   void press(const char* name, Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
   void choose(const char* box, const QString& item) const;
+  /// As the Train page's own program.
+  void choose_program(const std::filesystem::path& file) const;
   void drop(const std::filesystem::path& file) const;
   /// Writes the file, drops it, and waits until the editor has it.
   void edit(std::string_view program, const char* name = "program.asm") const;
 
   /// Does `act`, which must open a dialog, and there presses the button or enters the file's name.
   void answer(const QString& reply, const std::function<void()>& act) const;
+
+  /// GTKWave's place is taken by a script that notes its arguments in gtkwave.log.
+  void mock_gtkwave() const;
 
   /// These throw, with the page's message, if they wait for too long.
   void wait_until(const std::function<bool()>& done) const;
