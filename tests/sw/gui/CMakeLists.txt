@@ -12,8 +12,10 @@ if(XVFB_RUN)
   add_test(NAME gui_tests COMMAND ${XVFB_RUN} -a -s "-screen 0 1280x720x24" $<TARGET_FILE:gui_tests>)
 endif()
 
-add_executable(gui_benchmark EXCLUDE_FROM_ALL benchmark.cpp)
+add_executable(gui_benchmark EXCLUDE_FROM_ALL
+  benchmark/inputs.cpp benchmark/main.cpp benchmark/meter.cpp benchmark/screenshots.cpp)
 target_link_libraries(gui_benchmark PRIVATE gui_driver)
+synapsex_expose_headers(gui_benchmark)
 
 foreach(program gui_tests gui_benchmark)
   target_compile_options(${program} PRIVATE -O0)
