@@ -53,6 +53,7 @@ void Meter::measure(const std::string& job, const std::string& small_input,
 void Meter::measure(const std::string& job, const std::string& small_input,
                     const std::function<void()>& work,
                     const std::function<std::string()>& command) {
+  Driver::wait(100);                                  // for a job that has given its result to end
   std::ofstream(user_.path("worker.peaks")).close();  // emptied, since a paused job has it open
   forget_own_peak();
   // A pause is the time for which a timer, due every two milliseconds, is kept waiting.
