@@ -8,6 +8,7 @@
 #include "sw/jobs/host.hpp"
 #include "sw/jobs/resume.hpp"
 #include "sw/report/saved_set.hpp"
+#include "sw/vision/letterbox.hpp"
 #include "sw/workers/workers.hpp"
 
 namespace synapsex::jobs {
@@ -120,6 +121,9 @@ class Classifier {
     const Outcome outcome = machine_.run(observer_, setup_.options.max_cycles);
     const tlm::ModelSet models = session_.host().models();
     if (!models.empty() && models.begin()->second->class_names.empty()) {
+      if (models.begin()->second->preprocessing == vision::kPreprocessing) {
+        throw InputError("the network is a detector; run it with detect");
+      }
       throw InputError(
           "the network gives a tensor and has no classes; run it from bench or assembly "
           "(docs/onnx.md), or import it with --head classes");

@@ -4,6 +4,7 @@
 #include "sw/data/images.hpp"
 #include "sw/jobs/dataset.hpp"
 #include "sw/report/manifest.hpp"
+#include "sw/vision/layout.hpp"
 #include "sw/vision/network.hpp"
 
 namespace synapsex::jobs {
@@ -11,9 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_boxes(const fs::path& folder) try {
+  const vision::Layout layout = vision::find_layout(folder);
+  return layout.whole || layout.training;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
-FolderData::FolderData(Settings settings, const fs::path& folder, Observer observer)
+FolderData::FolderData(Settings settings, const fs::path& folder, Observer observer) try
     : settings_(std::move(settings)), observer_(std::move(observer)) {
   const data::Splits splits = data::find_splits(folder);
   if (splits.training.empty()) {
@@ -33,6 +41,9 @@ FolderData::FolderData(Settings settings, const fs::path& folder, Observer obser
     validation_ = survey_classes(splits.validation, observer_);
     data::match_classes(validation_, class_names());
   }
+} catch (const InputError& error) {
+  if (!has_boxes(folder)) throw;
+  throw InputError("{}. For YOLO or COCO data such as this, use train-detector", error.what());
 }
 
 bool FolderData::is_colour() {
@@ -62,6 +73,12 @@ nn::ImageSet FolderData::read(const data::ClassFolders& found, nn::Shape shape) 
   return {shape, std::move(loaded.pixels), found.labels, found.class_names};
 }
 
+bool is_detector(const report::SetLocation& location) {
+  std::error_code absent;
+  return location.stem.starts_with(vision::kDetectorPrefix) &&
+         fs::exists(vision::detector_file(location.folder, location.stem), absent);
+}
+
 FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer observer)
     : folder_(std::move(model_folder)), files_(std::move(files)), observer_(std::move(observer)) {}
 
@@ -69,9 +86,8 @@ tlm::ModelSet FolderStorage::load(const std::string& prefix) {
   tlm::ModelSet& set = loaded_[prefix];
   if (!set.empty()) return set;
   const report::SetLocation location = source(prefix);
-  const fs::path detector = vision::detector_file(location.folder, location.stem);
-  if (std::error_code absent;
-      location.stem.starts_with(vision::kDetectorPrefix) && fs::exists(detector, absent)) {
+  if (is_detector(location)) {
+    const fs::path detector = vision::detector_file(location.folder, location.stem);
     set = {{0, std::make_shared<const nn::Model>(vision::load_detector(detector))}};
   } else {
     set = report::load_set(location);

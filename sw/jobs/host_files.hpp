@@ -54,4 +54,7 @@ class FolderStorage final : public tlm::Storage {
   std::map<std::string, tlm::ModelSet> headers_;
 };
 
+/// True if this prefix loads a detector, and not a set.
+bool is_detector(const report::SetLocation& location);
+
 }  // namespace synapsex::jobs

@@ -2,10 +2,35 @@
 
 #include "models/base/error.hpp"
 #include "sw/jobs/host.hpp"
+#include "sw/jobs/host_files.hpp"
 #include "sw/report/saved_set.hpp"
+#include "sw/vision/network.hpp"
 
 namespace synapsex::jobs {
 namespace {
+
+constexpr int kGenerations = 4;
+constexpr int kPopulation = 6;
+
+tlm::TrainingOverrides overrides_of(const TrainRequest& request) {
+  if (request.tune) {
+    return {request.epochs, request.generations > 0 ? request.generations : kGenerations,
+            request.population > 0 ? request.population : kPopulation};
+  }
+  if (request.generations > 0 || request.population > 0) {
+    throw InputError("--generations and --population give the size of a search; add --tune");
+  }
+  return {request.epochs};
+}
+
+/// A set with a detector's prefix would replace its metrics, and could not be loaded beside it.
+void check_prefix(const Settings& settings, const std::string& prefix) {
+  const report::SetLocation location = report::SetLocation::of(settings.model, prefix);
+  if (location.stem == vision::kDetectorPrefix || is_detector(location)) {
+    throw InputError("--prefix {} is for a detector; choose another, or use train-detector",
+                     prefix);
+  }
+}
 
 std::filesystem::path choose_program(tlm::DataSet& data, const Observer& observer) {
   if (!data.is_colour()) return shipped_file("asm/training.asm");
@@ -19,13 +44,12 @@ std::filesystem::path choose_program(tlm::DataSet& data, const Observer& observe
 
 TrainResult train(const Settings& settings, const TrainRequest& request, const Observer& observer) {
   if (request.data.empty()) throw InputError("the name of the data folder is empty");
-  if (!request.prefix.empty()) report::SetLocation::of(settings.model, request.prefix);
+  if (!request.prefix.empty()) check_prefix(settings, request.prefix);
   for (const auto& waves : {settings.vcd, settings.fst})
     refuse_to_replace(waves, {request.program});
   Machine machine(settings);
   HostSession session(settings, {.data = request.data, .save_prefix = request.prefix}, observer,
-                      machine.engine().memory(),
-                      {request.epochs, request.tune ? request.generations : 0, request.population});
+                      machine.engine().memory(), overrides_of(request));
   tlm::Host& host = session.host();
   host.watch(request.watch);
   TrainResult result{request.program.empty() ? choose_program(*session.data(), observer)

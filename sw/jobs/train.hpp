@@ -20,8 +20,8 @@ struct TrainRequest {
   std::string prefix;             ///< empty: as the program says
   int epochs = 0;                 ///< 0: as the program says
   bool tune = false;
-  int generations = 4;
-  int population = 6;
+  int generations = 0;  ///< of that search; 0: the default
+  int population = 0;
   std::uint64_t max_cycles = kDefaultMaxCycles;
   /// Hears each point of the learning curves as it is measured.
   std::function<void(const tlm::Reading&)> watch = [](const tlm::Reading&) {};

@@ -42,7 +42,7 @@ vision::Source require_source(const fs::path& place, const vision::Layout& layou
   }
   throw InputError(
       "{}: it is neither YOLO data (images/ and labels/) nor COCO data (images/ and "
-      "annotations.json)",
+      "annotations.json); for a folder of images for each class, use train",
       place.string());
 }
 

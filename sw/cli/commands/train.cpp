@@ -26,11 +26,11 @@ class Train final : public Command {
              {"--tune", &request_.tune, "First run a genetic search for each network"},
              {.name = "--generations",
               .value = &request_.generations,
-              .help = "Of that search",
+              .help = "Of that search (default: 4)",
               .least = 1},
              {.name = "--population",
               .value = &request_.population,
-              .help = "Of that search",
+              .help = "Of that search (default: 6)",
               .least = 2},
              {"--max-cycles", &request_.max_cycles, "Limit for the program; 0 for none"}}};
   }

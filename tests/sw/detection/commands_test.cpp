@@ -200,6 +200,8 @@ TEST_CASE("training is repeatable, and keeps the detector before it") {
       "interrupted");
   CHECK(shell.read("detector.safetensors") == second);
   shell.output("synapsex detect train --engine tlm --prefix detector-interrupted");
+  check_refused(shell, "synapsex train train --prefix detector-backup", "is for a detector");
+  check_refused(shell, "synapsex classify train/images/00.ppm --prefix detector", "with detect");
 }
 
 TEST_CASE("a detector's training that is killed goes on to a straight run's files") {
@@ -269,6 +271,7 @@ TEST_CASE("bad data for a detector is refused with its cause") {
   check_refused(shell, "synapsex detect train", "run train-detector");
   check_refused(shell, "synapsex train-detector nowhere", "no such folder");
   check_refused(shell, "synapsex train-detector train/labels", "neither YOLO");
+  check_refused(shell, "synapsex train train", "use train-detector");
   shell.output("cp \"$ROOT/tests/models/nn/fixtures/version_1.safetensors\" detector.safetensors");
   check_refused(shell, "synapsex detect train", "it is not a detector");
 

@@ -110,6 +110,9 @@ TEST_CASE("bad input is exit status 2 with its cause, and the weights stay whole
   check_refused(project, train + "nowhere", "nowhere: cannot open the folder");
   check_refused(project, train + "empty", "empty: no class folders");
   check_refused(project, train + "one", "one class, 'a'");
+  check_refused(project, train + "data --generations 4", "add --tune");
+  check_refused(project, train + "data --population 6", "add --tune");
+  check_refused(project, train + "data --prefix detector", "is for a detector");
   check_refused(project, train + "torn", "torn/b/x.jpg");
   check_refused(project, train + "lone", "'c'");
   check_refused(project, train + "data --model train.asm/m", "cannot be saved there");
