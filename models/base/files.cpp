@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -29,7 +30,9 @@ std::string read_file(const fs::path& path, std::uintmax_t max_bytes) {
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
+void write_file(const fs::path& path, std::string_view bytes) { write_pieces(path, {&bytes, 1}); }
+
+void write_pieces(const fs::path& path, std::span<const std::string_view> pieces) {
   // A device or a pipe is written in place: renaming over it would destroy it.
   const bool in_place = fs::is_other(path);
   const fs::path target = in_place ? path : fs::weakly_canonical(path);
@@ -37,11 +40,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
       in_place ? path : fs::path(fmt::format("{}.{}~", target.c_str(), getpid()));
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "wb"),
                                                              std::fclose);
-  const bool written =
-      file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-      std::fflush(file.get()) == 0 &&
-      (in_place ||
-       (fsync(fileno(file.get())) == 0 && std::rename(draft.c_str(), target.c_str()) == 0));
+  const auto put = [&](std::string_view bytes) {
+    return bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1;
+  };
+  const bool written = file && std::ranges::all_of(pieces, put) && std::fflush(file.get()) == 0 &&
+                       (in_place || (fsync(fileno(file.get())) == 0 &&
+                                     std::rename(draft.c_str(), target.c_str()) == 0));
   if (written) return;
   const std::string cause = std::strerror(errno);
   if (!in_place) std::remove(draft.c_str());

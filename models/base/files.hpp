@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t max_byte
 
 /// Replaces the file in one step: after a crash or a full disk it holds the old bytes or the new.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// The same, for bytes that are too many to copy into one place.
+void write_pieces(const std::filesystem::path& path, std::span<const std::string_view> pieces);
 
 /// A new, empty folder that is removed with this object.
 class TemporaryFolder {

@@ -105,13 +105,13 @@ void Cache::store(std::span<const Stamp> stamps, std::span<const std::uint8_t> p
   if (file_.empty()) return;
   fs::create_directories(file_.parent_path());
   remove_unused_cache_files();
-  std::string records;
-  records.reserve(stamps.size_bytes() + pixels.size());
+  std::vector<std::string_view> pieces;
+  pieces.reserve(2 * stamps.size());
   for (std::size_t i = 0; i < stamps.size(); ++i) {
-    records += chars_of(stamps.subspan(i, 1));
-    records += chars_of(pixels.subspan(i * image_bytes_, image_bytes_));
+    pieces.push_back(chars_of(stamps.subspan(i, 1)));
+    pieces.push_back(chars_of(pixels.subspan(i * image_bytes_, image_bytes_)));
   }
-  write_file(file_, records);
+  write_pieces(file_, pieces);
 } catch (const std::runtime_error&) {  // a read-only or full cache folder
 }
 
