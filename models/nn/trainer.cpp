@@ -146,9 +146,7 @@ class Classification final : public Task {
   void keep() override { history_.confusion = latest_; }
 
   void visit_state(const StateVisitor& visitor) override {
-    visitor(history_.epochs, training_.loss);
-    history_.confusion.fields(visitor);
-    training_.confusion.fields(visitor);
+    visitor(history_.epochs, training_.loss, history_.confusion, training_.confusion);
   }
 
   void resumed() override {

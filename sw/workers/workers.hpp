@@ -6,7 +6,7 @@
 //
 //   struct Square {
 //     static constexpr std::string_view kName = "square";
-//     using Setup = Settings;  using Request = int;  using Result = long;  // see archive.hpp
+//     using Setup = Settings;  using Request = int;  using Result = long;  // what pack() takes
 //     explicit Square(const Setup&);
 //     Result operator()(const Request&);
 //   };
