@@ -79,19 +79,18 @@ bool is_detector(const report::SetLocation& location) {
          fs::exists(vision::detector_file(location.folder, location.stem), absent);
 }
 
+tlm::ModelSet load_networks(const report::SetLocation& location) {
+  if (!is_detector(location)) return report::load_set(location);
+  const fs::path detector = vision::detector_file(location.folder, location.stem);
+  return {{0, std::make_shared<const nn::Model>(vision::load_detector(detector))}};
+}
+
 FolderStorage::FolderStorage(fs::path model_folder, HostFiles files, Observer observer)
     : folder_(std::move(model_folder)), files_(std::move(files)), observer_(std::move(observer)) {}
 
 tlm::ModelSet FolderStorage::load(const std::string& prefix) {
   tlm::ModelSet& set = loaded_[prefix];
-  if (!set.empty()) return set;
-  const report::SetLocation location = source(prefix);
-  if (is_detector(location)) {
-    const fs::path detector = vision::detector_file(location.folder, location.stem);
-    set = {{0, std::make_shared<const nn::Model>(vision::load_detector(detector))}};
-  } else {
-    set = report::load_set(location);
-  }
+  if (set.empty()) set = load_networks(source(prefix));
   return set;
 }
 

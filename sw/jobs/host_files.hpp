@@ -56,5 +56,7 @@ class FolderStorage final : public tlm::Storage {
 
 /// True if this prefix loads a detector, and not a set.
 bool is_detector(const report::SetLocation& location);
+/// A saved set, or a detector as network 0.
+tlm::ModelSet load_networks(const report::SetLocation& location);
 
 }  // namespace synapsex::jobs

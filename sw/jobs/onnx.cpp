@@ -13,9 +13,11 @@
 #include "models/compile/quantizer.hpp"
 #include "sw/data/images.hpp"
 #include "sw/jobs/dataset.hpp"
+#include "sw/jobs/host_files.hpp"
 #include "sw/onnx/exporter.hpp"
 #include "sw/report/saved_set.hpp"
 #include "sw/vision/labels.hpp"
+#include "sw/vision/network.hpp"
 
 namespace synapsex::jobs {
 namespace {
@@ -254,7 +256,7 @@ OnnxExport export_onnx(const Settings& settings, const OnnxExportRequest& reques
   OnnxExport result{request.prefix.empty() ? report::latest_prefix(settings.model)
                                            : request.prefix};
   const report::ModelSet set =
-      report::load_set(report::SetLocation::of(settings.model, result.prefix));
+      load_networks(report::SetLocation::of(settings.model, result.prefix));
   const auto f1 = [](const auto& entry) {
     const nn::History& history = entry.second->history;
     return history.best_epoch > 0 ? history.best().scores.f1 : 0;
@@ -269,7 +271,10 @@ OnnxExport export_onnx(const Settings& settings, const OnnxExportRequest& reques
     throw InputError("the set '{}' has no network {}; give --network one of:{}", result.prefix,
                      result.id, ids);
   }
-  const onnx::Document document = onnx::export_model(*set.at(result.id));
+  onnx::Document document = onnx::export_model(*set.at(result.id));
+  for (const std::string& name : vision::class_names_of(*set.at(result.id))) {
+    document.metadata["detector_classes"] += name + "\n";
+  }
   if (request.file.has_parent_path()) {
     std::error_code left_to_the_write;
     fs::create_directories(request.file.parent_path(), left_to_the_write);

@@ -1,6 +1,9 @@
 #include "sw/jobs/project.hpp"
 
+#include "models/base/error.hpp"
+#include "sw/jobs/host_files.hpp"
 #include "sw/report/manifest.hpp"
+#include "sw/vision/network.hpp"
 
 namespace synapsex::jobs {
 
@@ -8,6 +11,10 @@ ProjectSummary export_project(const Settings& settings, const ProjectRequest& re
   const std::string prefix =
       request.prefix.empty() ? report::latest_prefix(settings.model) : request.prefix;
   const auto location = report::SetLocation::of(settings.model, prefix);
+  if (is_detector(location)) {
+    throw InputError("a detector has no manifest; copy its one file, {}, or export it as .onnx",
+                     vision::detector_file(location.folder, location.stem).string());
+  }
   report::write_manifest(request.manifest, location);
   return {prefix, report::SetReader(location).weights().size()};
 }

@@ -20,8 +20,9 @@ fs::path folder_of(const fs::path& file) {
 
 void require_json_name(const fs::path& manifest) {
   if (strcasecmp(manifest.extension().c_str(), ".json") != 0) {
-    throw InputError("{}: only project manifests are supported, and their names end in .json",
-                     manifest.string());
+    throw InputError(
+        "{}: the name must end in .json for a project manifest, or .onnx for a network",
+        manifest.string());
   }
 }
 

@@ -121,6 +121,10 @@ ModelSet load_files(const WeightFiles& files, const SetLocation& location, Readi
 
 void throw_missing(const SetLocation& location, std::uint32_t id) {
   const std::string missing = (location.folder / location.weights_name(id)).lexically_normal();
+  if (fs::is_regular_file(location.folder)) {
+    throw InputError("{}: it is a file; give --model the folder that holds the weight files",
+                     location.folder.string());
+  }
   const fs::path pytorch = fs::path(missing).replace_extension(".pt");
   if (fs::exists(pytorch)) {
     throw InputError(

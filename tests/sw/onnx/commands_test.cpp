@@ -6,6 +6,7 @@
 
 #include "models/nn/builder.hpp"
 #include "models/nn/calibration.hpp"
+#include "models/nn/checkpoint.hpp"
 #include "sw/onnx/exporter.hpp"
 #include "tests/support/shell.hpp"
 #include "tests/sw/onnx/checker.hpp"
@@ -196,6 +197,15 @@ TEST_CASE("ONNX's checker accepts an export of each standard network") {
   }
 }
 
+void check_same_function(const nn::FrozenNetwork& one, const nn::FrozenNetwork& other,
+                         float tolerance) {
+  const std::vector<std::uint8_t> pictures = synthetic_inputs(one.graph.layers[0].shape, 1);
+  const Floats expected = nn::FloatNetwork(one).outputs(pictures, {.dropout = false});
+  const Floats got = nn::FloatNetwork(other).outputs(pictures, {.dropout = false});
+  CHECK(std::ranges::equal(got, expected,
+                           [&](float a, float b) { return std::abs(a - b) < tolerance; }));
+}
+
 TEST_CASE("a convolutional export imports as the same function, with its class names") {
   nn::GraphBuilder net({9, 7, 3}, 0.2F);
   const int first =
@@ -214,11 +224,27 @@ TEST_CASE("a convolutional export imports as the same function, with its class n
   const Imported again = import_model(codec().parse_model(file).value_or(Document()), {});
   CHECK(again.model.class_names == model.class_names);
   CHECK(again.model.network.graph.input_zero == 77);
-  const std::vector<std::uint8_t> pictures = synthetic_inputs(net.shape(0), 1);
-  const Floats expected = nn::FloatNetwork(model.network).outputs(pictures, {.dropout = false});
-  const Floats got = nn::FloatNetwork(again.model.network).outputs(pictures, {.dropout = false});
-  CHECK(
-      std::ranges::equal(got, expected, [](float a, float b) { return std::abs(a - b) < 1e-5F; }));
+  check_same_function(model.network, again.model.network, 1e-5F);
+}
+
+TEST_CASE("a detector exports as the same function, with its class names") {
+  const Shell shell;
+  shell.output(
+      "cp \"$ROOT/tests/sw/detection/fixtures/version_1.safetensors\" detector.safetensors && "
+      "synapsex export d.onnx");
+  CHECK_NOTHROW(testing::check_with_onnx(shell.read("d.onnx")));
+  const Document document = codec().parse_model(shell.read("d.onnx")).value_or(Document());
+  CHECK(document.metadata.at("detector_classes") == "red\nblue\n");
+  check_same_function(nn::load_checkpoint(shell.path("detector.safetensors")).network,
+                      import_model(document, {}).model.network, 1e-3F);
+  CHECK_CONTAINS(shell.run("synapsex export d.json").err, "a detector has no manifest");
+}
+
+TEST_CASE("a name of the wrong kind is told what is wanted") {
+  const Shell shell;
+  shell.write("w.safetensors", "");
+  CHECK_CONTAINS(shell.run("synapsex import w.safetensors").err, "or .onnx for a network");
+  CHECK_CONTAINS(shell.run("synapsex export m.onnx --model w.safetensors").err, "it is a file");
 }
 
 }  // namespace
