@@ -33,7 +33,7 @@ TEST_CASE("the tour gives its results on every engine") {
   for (const char* engine : {"rtl", "tlm", "lockstep"}) {
     const auto run = [&](std::string_view name) {
       return shell.output(
-          fmt::format("echo 10 | synapsex run --engine {} \"$ROOT\"/asm/{}", engine, name));
+          fmt::format("synapsex run --engine {} \"$ROOT\"/asm/{} <<<10", engine, name));
     };
     CHECK(run("sum.asm") == "$t9 = 5050\n");
     CHECK(run("hello.asm").ends_with("It is 55.\n"));
@@ -79,7 +79,7 @@ TEST_CASE("the tour's inferences name the letter that they are shown") {
   CHECK_CONTAINS(c, "class 2,");
 
   // A trigger runs the program twice, and the host must act only once.
-  const std::string cycles = " --json | grep -m1 '\"cycles\"'";
+  const std::string cycles = " --json | grep '\"cycles\"' | sed -n 1p";
   CHECK(
       shell.output(run + "\"$ROOT/asm/vote.asm\" --image c.png --vcd a.vcd --at count --cycles 20" +
                    cycles) == shell.output(run + "\"$ROOT/asm/vote.asm\" --image c.png" + cycles));
