@@ -1,6 +1,7 @@
 #include "sw/jobs/bench.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "models/base/error.hpp"
@@ -148,21 +149,19 @@ std::vector<SweepRow> estimated_rows(const Settings& settings, const BenchReques
                                      std::span<const sim::DesignPoint> points,
                                      const Observer& observer) {
   const std::vector<sim::Workload> workloads = chosen_workloads(request, settings.seed);
+  std::vector<std::size_t> indices(workloads.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  const std::vector<EstimateTask::Result> estimates =
+      workers::map<EstimateTask>({settings.jobs, observer.interrupt}, {request, settings}, indices);
   std::vector<SweepRow> rows;
-  workers::stream<EstimateTask>(
-      {settings.jobs, observer.interrupt}, {request, settings},
-      [&](std::size_t index) {
-        return index < workloads.size() ? std::optional(index) : std::nullopt;
-      },
-      [&](std::size_t index, const EstimateTask::Result& estimates) {
-        for (std::size_t i = 0; i < points.size(); ++i) {
-          rows.push_back({.workload = workloads[index].name,
-                          .point = points[i],
-                          .cycles = estimates[i].cycles,
-                          .limited_by = estimates[i].limited_by});
-        }
-        return true;
-      });
+  for (std::size_t index = 0; index < estimates.size(); ++index) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      rows.push_back({.workload = workloads[index].name,
+                      .point = points[i],
+                      .cycles = estimates[index][i].cycles,
+                      .limited_by = estimates[index][i].limited_by});
+    }
+  }
   return rows;
 }
 
