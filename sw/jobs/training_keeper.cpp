@@ -64,9 +64,8 @@ bool TrainingKeeper::restore(const State& state) {
     return false;
   }
   if (bytes.size() < kHeadingBytes || !bytes.starts_with(heading(bytes))) return false;
-  state({[&, at = kHeadingBytes](void* data, std::size_t size) mutable {
-    at += bytes.copy(static_cast<char*>(data), size, at);
-  }});
+  std::string_view unread = std::string_view(bytes).substr(kHeadingBytes);
+  state({workers::Consume{unread}});
   if (!std::exchange(resumed_, true)) observer_.note(workers::kResumingNote);
   return true;
 }
@@ -107,7 +106,7 @@ void TrainingKeeper::take(const State& state, Moment moment) try {
   }
   std::string bytes(kHeadingBytes, '\0');
   bytes.reserve(total);
-  state({[&](void* data, std::size_t size) { bytes.append(static_cast<char*>(data), size); }});
+  state({workers::Append{bytes}});
   unwritten_[file_] = std::move(bytes);
   if (moment == Moment::kEnd) ended_bytes_ += total;
 } catch (const std::bad_alloc&) {

@@ -11,8 +11,7 @@
 
 namespace synapsex::workers {
 
-namespace detail {
-
+/// What a FieldWalker visits with, to write and to read.
 struct Append {
   std::string& bytes;
 
@@ -30,20 +29,18 @@ struct Consume {
   }
 };
 
-}  // namespace detail
-
 template <typename T>
 std::string pack(const T& value) {
   std::string bytes;
   // One fields() serves both directions; this one only reads.
-  FieldWalker<detail::Append>{{bytes}}(const_cast<T&>(value));
+  FieldWalker<Append>{{bytes}}(const_cast<T&>(value));
   return bytes;
 }
 
 template <typename T>
 T unpack(std::string_view bytes) {
   T value{};
-  FieldWalker<detail::Consume>{{bytes}}(value);
+  FieldWalker<Consume>{{bytes}}(value);
   return value;
 }
 
